@@ -28,19 +28,17 @@ if(CANOPY_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
-# A room is one folder and one library. Its include path shows only that folder, as canopy/NAME/,
-# so a room can include no more than what it links. Further arguments name subfolders to leave out.
+# Includes name paths from here. t/includes checks that they run one way.
+include_directories(${PROJECT_SOURCE_DIR})
+
+# A room is one folder and one library. Further arguments name subfolders to leave out.
 function(canopy_room name)
   file(GLOB_RECURSE sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   foreach(folder IN LISTS ARGN)
     list(FILTER sources EXCLUDE REGEX "^${folder}/")
   endforeach()
-  set(view ${PROJECT_BINARY_DIR}/include/${name})
-  file(MAKE_DIRECTORY ${view}/canopy)
-  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${view}/canopy/${name} SYMBOLIC)
   add_library(canopy_${name} STATIC ${sources})
-  target_include_directories(canopy_${name} PUBLIC $<BUILD_INTERFACE:${view}>)
 endfunction()
 
 find_package(Boost 1.74 REQUIRED COMPONENTS program_options)

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "canopy/resource/text/quote.hpp"
+#include "resource/text/quote.hpp"
 
 namespace canopy {
 

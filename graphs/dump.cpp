@@ -1,12 +1,12 @@
-#include "canopy/graphs/dump.hpp"
+#include "graphs/dump.hpp"
 
 #include <fmt/core.h>
 
 #include <iterator>
 
-#include "canopy/graphs/dot.hpp"
-#include "canopy/graphs/xml_text.hpp"
-#include "canopy/resource/text/names.hpp"
+#include "graphs/dot.hpp"
+#include "graphs/xml_text.hpp"
+#include "resource/text/names.hpp"
 
 namespace canopy {
 namespace {

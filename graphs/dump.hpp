@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "canopy/resource/graph.hpp"
+#include "resource/graph.hpp"
 
 namespace canopy {
 

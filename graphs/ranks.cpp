@@ -1,22 +1,23 @@
-#include "canopy/graphs/ranks.hpp"
+#include "graphs/ranks.hpp"
 
-#include "canopy/graphs/json_list.hpp"
-#include "canopy/resource/text/number.hpp"
+#include "resource/text/json_writer.hpp"
+#include "resource/text/number.hpp"
+#include "resource/vertex_table.hpp"
 
 namespace canopy {
 namespace {
 
 // What one slot has on one node.
 struct OnNode {
-  Place node;
+  TreePosition node;
   std::vector<std::int64_t> cores{}, gpus{};
   Amount lfs = 0, memory = 0;  // in Tree::scale of their types
 };
 
 class RanksWriter {
  public:
-  RanksWriter(const Listing& listing, std::string& out)
-      : listing_(listing), graph_(listing.graph), tree_(listing.tree), slots_(out) {}
+  RanksWriter(const Listing& listing, JsonWriter& json)
+      : listing_(listing), graph_(listing.graph), tree_(listing.tree), json_(json) {}
 
   void write_slot(std::span<const Claim> claims, Amount ranks) {
     nodes_.clear();
@@ -29,18 +30,20 @@ class RanksWriter {
 
   void add(const Claim& claim) {
     if (claim.hold == Hold::shared) return;
-    const Form& form = tree_.form(claim.place);
-    const Place node = form.type == node_ ? claim.place : tree_.node_above(claim.place);
+    const SubtreeClass& subtree = tree_.class_of(claim.place);
+    const TreePosition node = subtree.type == node_ ? claim.place : tree_.node_above(claim.place);
     if (node != nowhere) {
       if (nodes_.empty() || nodes_.back().node != node) nodes_.push_back({node});
-      const Amount amount = claim.hold == Hold::part ? claim.part : form.amount;
-      if (form.type == core_) nodes_.back().cores.push_back(graph_.id(tree_.vertex(claim.place)));
-      if (form.type == gpu_) nodes_.back().gpus.push_back(graph_.id(tree_.vertex(claim.place)));
-      if (form.type == lfs_) nodes_.back().lfs += amount;
-      if (form.type == memory_) nodes_.back().memory += amount;
+      const Amount amount = claim.hold == Hold::part ? claim.part : subtree.amount;
+      if (subtree.type == core_)
+        nodes_.back().cores.push_back(graph_.vertices().id(tree_.vertex(claim.place)));
+      if (subtree.type == gpu_)
+        nodes_.back().gpus.push_back(graph_.vertices().id(tree_.vertex(claim.place)));
+      if (subtree.type == lfs_) nodes_.back().lfs += amount;
+      if (subtree.type == memory_) nodes_.back().memory += amount;
     }
     if (claim.hold != Hold::whole) return;
-    tree_.for_each_child(claim.place, [&](Place child) {
+    tree_.for_each_child(claim.place, [&](TreePosition child) {
       if (is_usable(tree_.vertex(child))) add({child, Hold::whole});
     });
   }
@@ -53,27 +56,25 @@ class RanksWriter {
 
   // The ranks divide the cores among them, and share the GPUs.
   void write(const OnNode& node, Amount ranks) {
-    std::string& out = slots_.item() += '{';
-    JsonList members(out);
-    append_json_string(graph_.name(tree_.vertex(node.node)), members.member("node"));
     const std::size_t each = node.cores.size() / ranks;
-    write_lists(members.member("core_map"), ranks,
-                [&](Amount rank) { return std::span(node.cores).subspan(rank * each, each); });
-    write_lists(members.member("gpu_map"), ranks, [&](Amount) { return std::span(node.gpus); });
-    write_amount(node.lfs, lfs_, members.member("lfs"));
-    write_amount(node.memory, memory_, members.member("mem"));
-    out += '}';
+    json_.object([&] {
+      json_.key("node").string(graph_.name(tree_.vertex(node.node)));
+      json_.key("core_map").list([&] {
+        for (Amount rank = 0; rank < ranks; ++rank)
+          write_ids(std::span(node.cores).subspan(rank * each, each));
+      });
+      json_.key("gpu_map").list([&] {
+        for (Amount rank = 0; rank < ranks; ++rank) write_ids(node.gpus);
+      });
+      write_amount(node.lfs, lfs_, json_.key("lfs").raw());
+      write_amount(node.memory, memory_, json_.key("mem").raw());
+    });
   }
 
-  template <class IdsOf>
-  static void write_lists(std::string& out, Amount ranks, IdsOf ids_of) {
-    JsonList lists(out += '[');
-    for (Amount rank = 0; rank < ranks; ++rank) {
-      JsonList ids(lists.item() += '[');
-      for (const std::int64_t id : ids_of(rank)) append_integer(id, ids.item());
-      out += ']';
-    }
-    out += ']';
+  void write_ids(std::span<const std::int64_t> ids) {
+    json_.list([&] {
+      for (const std::int64_t id : ids) json_.integer(id);
+    });
   }
 
   void write_amount(Amount amount, TypeId type, std::string& out) const {
@@ -88,7 +89,7 @@ class RanksWriter {
   const Tree& tree_;
   const TypeId node_ = type("node"), core_ = type("core"), gpu_ = type("gpu"), lfs_ = type("lfs"),
                memory_ = type("memory");
-  JsonList slots_;
+  JsonWriter& json_;
   std::vector<OnNode> nodes_;
 };
 
@@ -97,10 +98,13 @@ class RanksWriter {
 // A set without slots has one rank on each of its nodes.
 void write_ranks(const Listing& listing, std::string& out) {
   if (listing.claims.empty()) return;
-  RanksWriter writer(listing, out += '[');
-  if (listing.slots.empty()) writer.write_slot(listing.claims, 1);
-  for (const SlotContents& slot : listing.slots) writer.write_slot(slot.claims, slot.ranks);
-  out += "]\n";
+  JsonWriter json(out, listing.is_compact);
+  RanksWriter writer(listing, json);
+  json.list([&] {
+    if (listing.slots.empty()) writer.write_slot(listing.claims, 1);
+    for (const SlotContents& slot : listing.slots) writer.write_slot(slot.claims, slot.ranks);
+  });
+  out += '\n';
 }
 
 }  // namespace canopy

@@ -1,7 +1,7 @@
 // The `ranks` format: for each slot, its node and the cores and GPUs of each of its ranks.
 #pragma once
 
-#include "canopy/graphs/writers.hpp"
+#include "graphs/writers.hpp"
 
 namespace canopy {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "canopy/resource/graph.hpp"
-#include "canopy/resource/text/source.hpp"
+#include "resource/error.hpp"
+#include "resource/graph.hpp"
 
 namespace canopy {
 

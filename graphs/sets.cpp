@@ -1,13 +1,13 @@
-#include "canopy/graphs/sets.hpp"
+#include "graphs/sets.hpp"
 
 #include <algorithm>
 
-#include "canopy/graphs/jgf/set_reader.hpp"
-#include "canopy/graphs/jgf/writer.hpp"
-#include "canopy/graphs/rv1/document.hpp"
-#include "canopy/graphs/rv1/outline.hpp"
-#include "canopy/graphs/rv1/set_reader.hpp"
-#include "canopy/resource/text/names.hpp"
+#include "graphs/jgf/set_reader.hpp"
+#include "graphs/jgf/writer.hpp"
+#include "graphs/rv1/document.hpp"
+#include "graphs/rv1/outline.hpp"
+#include "graphs/rv1/set_reader.hpp"
+#include "resource/text/names.hpp"
 
 namespace canopy {
 namespace {

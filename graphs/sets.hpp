@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "canopy/resource/plan.hpp"
-#include "canopy/resource/text/source.hpp"
+#include "resource/error.hpp"
+#include "resource/placement.hpp"
 
 namespace canopy {
 
@@ -23,8 +23,8 @@ struct GivenSet {
 
 // What a job gives up.
 struct Release {
-  std::vector<Place> places;
-  bool with_subtrees = false;  // for Ledger::release_subtrees, and otherwise release_places
+  std::vector<TreePosition> positions;
+  bool with_subtrees = false;  // for Ledger::release_subtrees, and otherwise release_positions
 };
 
 struct SetReader {
@@ -34,7 +34,7 @@ struct SetReader {
 };
 
 // `jgf`, `jgf_shorthand` or `rv1exec`. Throws InputError, with the known names, for any other.
-const SetReader& set_reader_named(std::string_view name);
+const SetReader& set_reader_named(std::string_view name);  // NOLINT(*-redundant-declaration)
 
 // The reader for a text that comes without a format, as in the C interface. For an R document of
 // version 1 it reads `scheduling` in the format that its `writer` names, or else `execution`, and

@@ -1,10 +1,11 @@
-#include "canopy/graphs/simple.hpp"
+#include "graphs/simple.hpp"
 
 #include <ranges>
 #include <vector>
 
-#include "canopy/resource/limits.hpp"
-#include "canopy/resource/text/number.hpp"
+#include "resource/limits.hpp"
+#include "resource/text/number.hpp"
+#include "resource/vertex_table.hpp"
 
 namespace canopy {
 namespace {
@@ -19,15 +20,16 @@ constexpr std::size_t dashes_per_level = 3;
 const std::string deepest_indent =
     std::string(margin, ' ') + std::string(dashes_per_level * (limits::machine_depth + 1), '-');
 
-Amount whole_amount(const Listing& listing, Place place) {
-  return place == root_place && !listing.is_find_result ? listing.root_amount
-                                                        : listing.tree.form(place).size;
+Amount whole_amount(const Listing& listing, TreePosition position) {
+  return position == root_position && !listing.is_find_result
+             ? listing.root_amount
+             : listing.tree.class_of(position).size;
 }
 
 void append_line(const Listing& listing, const Claim& claim, const Modes& modes, std::string& out) {
   const std::size_t levels = listing.tree.depth(claim.place) + 1;
   out.append(deepest_indent.data(), margin + dashes_per_level * levels);
-  listing.graph.append_name(listing.tree.vertex(claim.place), out);
+  listing.graph.vertices().append_name(listing.tree.vertex(claim.place), out);
   const std::string_view of_one = claim.hold == Hold::shared ? modes.shared : modes.held;
   const Amount amount = whole_amount(listing, claim.place);
   if (claim.hold != Hold::part && amount == 1) {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "canopy/graphs/writers.hpp"
+#include "graphs/writers.hpp"
 
 namespace canopy {
 

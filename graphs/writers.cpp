@@ -1,11 +1,11 @@
-#include "canopy/graphs/writers.hpp"
+#include "graphs/writers.hpp"
 
-#include "canopy/graphs/jgf/writer.hpp"
-#include "canopy/graphs/ranks.hpp"
-#include "canopy/graphs/rv1/writer.hpp"
-#include "canopy/graphs/simple.hpp"
-#include "canopy/resource/text/names.hpp"
-#include "canopy/resource/text/quote.hpp"
+#include "graphs/jgf/writer.hpp"
+#include "graphs/ranks.hpp"
+#include "graphs/rv1/writer.hpp"
+#include "graphs/simple.hpp"
+#include "resource/text/json_writer.hpp"
+#include "resource/text/names.hpp"
 
 namespace canopy {
 namespace {
@@ -22,32 +22,21 @@ constexpr Writer table[] = {
     {"ranks", "the cores and GPUs of each rank of each slot", true, write_ranks, true},
 };
 
-std::string without_blanks(std::string_view json) {
-  std::string compact;
-  compact.reserve(json.size());
-  bool in_string = false;
-  bool escaped = false;
-  for (const char c : json) {
-    if (in_string || (c != ' ' && c != '\n')) compact += c;
-    if (c == '"' && !escaped) in_string = !in_string;
-    escaped = c == '\\' && !escaped;
-  }
-  return compact;
-}
-
 }  // namespace
 
 std::span<const Writer> writers() { return table; }
 
 const Writer& writer_named(std::string_view name) { return row_named(table, name, "match format"); }
 
-std::string write_compact_json(const Writer& writer, const Listing& listing) {
+std::string write_compact_json(const Writer& writer, Listing listing) {
+  listing.is_compact = true;
+  listing.memo = nullptr;
   std::string text;
   writer.write(listing, text);
-  if (writer.is_json || text.empty()) return without_blanks(text);
-  std::string json;
-  append_json_string(text, json);
-  return json;
+  if (text.empty()) return text;
+  if (!writer.is_json) return json_string(text);
+  text.pop_back();  // the newline
+  return text;
 }
 
 }  // namespace canopy

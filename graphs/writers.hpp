@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "canopy/resource/plan.hpp"
-#include "canopy/resource/usage.hpp"
+#include "resource/placement.hpp"
+#include "resource/usage.hpp"
 
 namespace canopy {
 
@@ -28,7 +28,7 @@ struct Listing {
   const Tree& tree;
   std::span<const Claim> claims;
   Window window{};
-  std::span<const std::pair<Place, std::string>> labels{};  // by rising place
+  std::span<const std::pair<TreePosition, std::string>> labels{};  // by rising position
   Amount root_amount = 1;
   std::optional<std::string_view> queue{};
   // Whether a node passes the job's constraint; empty if all do. In R, a vertex that is held
@@ -36,9 +36,10 @@ struct Listing {
   std::function<bool(VertexId)> admits{};
   // The result of `find`: nothing stands for anything else, and shorthand leaves nothing out.
   bool is_find_result = false;
-  const UsageByPlace* usage = nullptr;
+  const UsageByPosition* usage = nullptr;
   WholeNodeMemo* memo = nullptr;          // optional; it changes only the speed
   std::span<const SlotContents> slots{};  // for a Writer that needs_slots
+  bool is_compact = false;                // JSON without blanks, for which there is no memo
 };
 
 struct Writer {
@@ -51,10 +52,10 @@ struct Writer {
 
 std::span<const Writer> writers();
 // Throws InputError, with the known names, if there is none.
-const Writer& writer_named(std::string_view name);
+const Writer& writer_named(std::string_view name);  // NOLINT(*-redundant-declaration)
 
 // The set as one JSON value with no blanks and no newline: a string for a text format. It is empty
 // if the format prints nothing.
-std::string write_compact_json(const Writer& writer, const Listing& listing);
+std::string write_compact_json(const Writer& writer, Listing listing);
 
 }  // namespace canopy

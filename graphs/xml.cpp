@@ -1,12 +1,12 @@
-#include "canopy/graphs/xml.hpp"
+#include "graphs/xml.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "canopy/resource/error.hpp"
-#include "canopy/resource/limits.hpp"
-#include "canopy/resource/text/quote.hpp"
+#include "resource/error.hpp"
+#include "resource/limits.hpp"
+#include "resource/text/quote.hpp"
 
 namespace canopy {
 

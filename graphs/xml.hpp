@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "canopy/resource/text/source.hpp"
+#include "resource/error.hpp"
 
 namespace canopy {
 

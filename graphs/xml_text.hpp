@@ -1,11 +1,11 @@
-// Text in XML, and in the HTML-like labels of Graphviz.
+// Text in XML, in HTML and in the HTML-like labels of Graphviz, also as the value of an attribute.
 #pragma once
 
 #include <boost/algorithm/string/replace.hpp>
 #include <string>
 #include <string_view>
 
-#include "canopy/resource/text/quote.hpp"
+#include "resource/text/quote.hpp"
 
 namespace canopy {
 
@@ -17,6 +17,8 @@ inline std::string xml_text(std::string_view text) {
       case '&': escaped += "&amp;"; break;
       case '<': escaped += "&lt;"; break;
       case '>': escaped += "&gt;"; break;
+      case '"': escaped += "&quot;"; break;
+      case '\'': escaped += "&#39;"; break;
       default: escaped += character;
     }
   }

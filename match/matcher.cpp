@@ -1,93 +1,46 @@
-#include "canopy/match/matcher.hpp"
+#include "match/matcher.hpp"
 
-#include "canopy/match/exhaustive.hpp"
-#include "canopy/match/policies/continuous.hpp"
-#include "canopy/match/request/compile.hpp"
-#include "canopy/match/request/request.hpp"
-#include "canopy/match/request/terms.hpp"
-#include "canopy/match/walk/walk.hpp"
-#include "canopy/resource/error.hpp"
+#include "match/request/islands.hpp"
+#include "match/request/node_selector.hpp"
+#include "match/request/request.hpp"
+#include "match/request/tasks.hpp"
+#include "match/rules/exhaustive.hpp"
+#include "match/walk/walk.hpp"
+#include "resource/error.hpp"
 
 namespace canopy {
 
 const Jobspec& jobspec_of(const Request& request) { return request.jobspec; }
-std::size_t compiled_bytes(const Request& request) { return request.shape->bytes; }
+std::size_t compiled_bytes(const Request& request) { return request.resources->bytes; }
 
-struct Matcher::State {
-  Setting setting(const Ledger& ledger, const Request& request) const {
-    return {ledger,
-            *policy,
-            look_order,
-            request.admission,
-            request.jobspec.wishes,
-            request.spanning,
-            options.lists_slots};
+std::vector<Amount> root_limits_of(const Request& request) {
+  std::vector<Amount> limits;
+  // A last resort that is still to be compiled may need less than any variant.
+  if (request.resources->defers_last_resorts) {
+    limits.assign(request.resources->variants.front().root_limits.size(), Timeline::max_amount);
+    return limits;
   }
+  for (const auto* variants : {&request.resources->variants, &request.resources->last_resorts})
+    for (const Variant& variant : *variants) {
+      if (!variant.may_fit) continue;
+      if (limits.empty()) limits = variant.root_limits;
+      std::ranges::transform(limits, variant.root_limits, limits.begin(), std::ranges::max);
+    }
+  return limits;
+}
 
-  // Hints hold keys, which can depend on properties.
-  Walk walk(const Ledger& ledger, const Request& request) {
-    if (std::exchange(property_changes, ledger.property_changes()) != ledger.property_changes())
-      memory.forget();
-    return {setting(ledger, request), memory};
-  }
-
-  // Jobspecs that differ only in their duration or constraint share a shape.
-  std::shared_ptr<const Shape> shape_of(const Ledger& ledger, const Jobspec& jobspec) {
-    constexpr std::size_t most_shapes = 1024;
-    std::string key = shape_key(jobspec);
-    if (const auto known = shapes.find(key); known != shapes.end()) return known->second;
-    const auto could_give = [&](const Entry& slot, Place scope, Amount slots) {
-      const Request unconstrained;
-      return walk(ledger, unconstrained).could_give(slot, scope, slots);
-    };
-    auto shape = std::make_shared<const Shape>(
-        compile_shape({ledger, *policy, options.filters, options.flexible, could_give}, jobspec));
-    if (shapes.size() == most_shapes || shape_bytes > most_cached_bytes) forget_shapes();
-    shape_bytes += shape->bytes;
-    return shapes[std::move(key)] = std::move(shape);
-  }
-
-  void forget_shapes() {
-    shapes.clear();
-    shape_bytes = 0;
-  }
-
-  Admission admission_of(const Ledger& ledger, const Jobspec& jobspec) {
-    const Graph& graph = ledger.graph();
-    const auto& partition = jobspec.wishes.partition;
-    const bool is_partitioned = partition && policy->traits().places_ranks;
-    if (jobspec.constraint.admits_all() && !is_partitioned) return {};
-    if (!nodes) nodes.emplace(graph);
-    std::vector<VertexId> admitted = jobspec.constraint.admitted(graph, *nodes);
-    if (is_partitioned)
-      std::erase_if(admitted,
-                    [&](VertexId node) { return !is_in_partition(graph, node, *partition); });
-    return {ledger.tree(), graph, admitted};
-  }
-
-  MatchOptions options;
-  std::unique_ptr<Policy> policy;
-  LookOrder look_order;
-
-  Memory memory;
-  std::unordered_map<std::string, std::shared_ptr<const Shape>> shapes;
-  std::size_t shape_bytes = 0;
-  std::optional<NodeIndex> nodes;
-  std::uint64_t property_changes = 0;
-  Effort effort;
-};
+Time first_start_before(const Ledger& ledger, const Request& request, Duration duration,
+                        const Plan& reservation) {
+  return first_start_before(ledger, *request.resources, request.node_mask, duration, reservation);
+}
 
 namespace {
 
-Time first_start(const Ledger& ledger, const Request& request) {
-  return std::max(ledger.now(), request.jobspec.begin);
-}
-
 // The searches that have limits do not know the jobspec that they serve.
-template <class Search>
-auto naming_the_file(const Jobspec& jobspec, Search search) {
+template <class Run>
+auto naming_the_file(const Jobspec& jobspec, Run run) {
   try {
-    return search();
+    return run();
   } catch (const SearchTooLong& error) {
     throw InputError(jobspec.file, jobspec.resources.front().line, error.what());
   }
@@ -95,123 +48,231 @@ auto naming_the_file(const Jobspec& jobspec, Search search) {
 
 }  // namespace
 
+struct Matcher::State {
+  // Calls place(context) as often as it takes to keep the job in one island. The policy sees `mhz`,
+  // if there is one, among the job's options.
+  template <class Place>
+  std::optional<Placement> search(const Ledger& ledger, const Request& request,
+                                  std::optional<Amount> mhz, Place place) {
+    follow_properties(ledger);
+    if (!islands) islands.emplace(ledger);
+    std::optional<PlacementOptions> at_mhz;
+    if (mhz) at_mhz.emplace(request.jobspec.options).mhz = mhz;
+    const auto place_on = [&](const NodeMask& nodes) {
+      return place({ledger, *policy, nodes, at_mhz ? *at_mhz : request.jobspec.options,
+                    request.spanning, options.lists_slots});
+    };
+    return naming_the_file(request.jobspec, [&] {
+      return islands->place_in_one(ledger, request.node_mask, place_on);
+    });
+  }
+
+  // To choose a slot's hosts, the compiler tries them out on these nodes of the idle machine.
+  CompileContext compile_context(const Ledger& ledger, const NodeMask& nodes) {
+    const auto could_give = [this, &ledger, &nodes](const Entry& slot, TreePosition scope,
+                                                    Amount slots) {
+      const PlacementOptions none;
+      Search search = caches.start_search({ledger, *policy, nodes, none});
+      Walk walk(search, caches, std::nullopt);
+      return can_give_slots(search, walk.availability(), walk, slot, scope, slots);
+    };
+    return {ledger, *policy, options.filters, options.flexible, could_give};
+  }
+
+  // Not while a search is under way, since compiling runs searches of its own.
+  void add_last_resorts(const Ledger& ledger, const Request& request) {
+    if (!request.resources->defers_last_resorts) return;
+    const NodeMask all_nodes;
+    request.resources = compiled.get(compile_context(ledger, all_nodes), request.jobspec);
+  }
+
+  // The placement that needs no last resort, if those are deferred. Without one, it adds them.
+  std::optional<Placement> place_or_add_last_resorts(const SearchContext& context,
+                                                     const Request& request, MatchWindow window,
+                                                     Effort& spent) {
+    if (!request.resources->defers_last_resorts) return std::nullopt;
+    Search search = caches.start_search(context);
+    auto found = Walk(search, caches, window).place(*request.resources);
+    spent = search.effort;
+    if (!found) add_last_resorts(context.ledger, request);
+    return found;
+  }
+
+  void follow_properties(const Ledger& ledger) {
+    if (std::exchange(property_changes, ledger.property_changes()) != ledger.property_changes())
+      forget_properties();
+  }
+
+  // The search caches hold keys, which can depend on properties too.
+  void forget_properties() {
+    caches.forget();
+    node_selector.forget_properties();
+    islands.reset();
+  }
+
+  MatchOptions options;
+  std::unique_ptr<Policy> policy;
+
+  SearchCaches caches;
+  CompileCache compiled{most_cached_bytes};
+  NodeSelector node_selector;
+  std::optional<Islands> islands;
+  std::uint64_t property_changes = 0;
+  Effort effort;
+};
+
 Matcher::Matcher(const Ledger& ledger, MatchOptions options)
     : state_(std::make_unique<State>(State{std::move(options)})) {
   state_->policy = make_policy(state_->options.policy, state_->options.rng);
-  if (state_->policy->traits().stops_early)
-    state_->look_order = LookOrder(ledger, state_->options.filters);
+  state_->policy->note_machine(ledger, state_->options.filters, {});
 }
 
 Matcher::Matcher(const Matcher& other)
-    : state_(std::make_unique<State>(
-          State{other.state_->options, other.state_->policy->clone(), other.state_->look_order})) {}
+    : state_(std::make_unique<State>(State{other.options(), other.policy().clone()})) {}
 
 Matcher::Matcher(Matcher&&) noexcept = default;
 Matcher& Matcher::operator=(Matcher&&) noexcept = default;
 Matcher::~Matcher() = default;
 
 const MatchOptions& Matcher::options() const { return state_->options; }
-bool Matcher::makes_nodes_whole() const { return state_->policy->traits().node_exclusive; }
+bool Matcher::makes_nodes_whole() const { return policy().takes_whole_nodes(); }
 Effort Matcher::last_effort() const { return state_->effort; }
 
 std::shared_ptr<const Request> Matcher::compile(const Ledger& ledger, Jobspec jobspec) {
-  const auto grouped =
-      state_->policy->traits().places_ranks ? group_ranks(ledger, jobspec) : std::nullopt;
-  auto request = std::make_shared<Request>();
-  request->shape = naming_the_file(
-      jobspec, [&] { return state_->shape_of(ledger, grouped ? grouped->jobspec : jobspec); });
+  state_->follow_properties(ledger);
+  const auto grouped = policy().places_ranks() ? group_ranks(ledger, jobspec) : std::nullopt;
+  auto request = std::make_shared<Request>(Request{std::move(jobspec)});
+  const Jobspec& written = request->jobspec;
   request->ranks_per_slot = grouped ? grouped->ranks_per_slot : 1;
-  request->spanning = compile_topology(ledger, jobspec, *request->shape);
-  request->admission = state_->admission_of(ledger, jobspec);
-  request->jobspec = std::move(jobspec);
+  request->node_mask = state_->node_selector.select(ledger, written);
+  naming_the_file(written, [&] {
+    const Jobspec& asked = grouped ? grouped->jobspec : written;
+    const NodeMask all_nodes;
+    // Compiling costs in proportion to the subtree classes. With few, a second go costs more than
+    // it saves.
+    constexpr std::size_t many_classes = 32;
+    CompileContext context = state_->compile_context(ledger, all_nodes);
+    context.may_defer_last_resorts =
+        ledger.tree().classes().size() >= many_classes && !grouped && !written.topology;
+    request->resources = state_->compiled.get(context, asked);
+    // Racks that are large enough may have too few of the nodes that this job can use.
+    if (request->resources->groups_nodes && !request->node_mask.admits_all() &&
+        !is_satisfiable(ledger, *request))
+      request->resources = std::make_shared<const CompiledResources>(
+          compile_resources(state_->compile_context(ledger, request->node_mask), asked));
+  });
+  request->spanning = compile_topology(ledger, written, *request->resources);
   return request;
 }
 
-std::optional<Placement> Matcher::match(const Ledger& ledger, const Request& request, When when) {
-  return naming_the_file(request.jobspec, [&] {
-    Walk walk = state_->walk(ledger, request);
-    const Duration duration = request.jobspec.duration;
-    const Time first = first_start(ledger, request);
-    auto placement = walk.place(*request.shape, window_from(first, duration));
-    if (!placement && when == When::now_or_later)
-      placement = walk.place_later(*request.shape, first, duration);
-    state_->effort = walk.effort();
-    if (placement)
-      for (SlotContents& slot : placement->slots) slot.ranks = request.ranks_per_slot;
-    return placement;
+std::optional<Placement> Matcher::match(const Ledger& ledger, const Request& request, When when,
+                                        const Timing& timing) {
+  const Time first = std::max(ledger.now(), timing.begin);
+  SearchCaches& caches = state_->caches;
+  auto placement = state_->search(ledger, request, timing.mhz, [&](const SearchContext& context) {
+    const Window window = window_from(first, timing.duration);
+    if (auto found = state_->place_or_add_last_resorts(context, request, window, state_->effort))
+      return found;
+    Search search = caches.start_search(context);
+    auto found = Walk(search, caches, window).place(*request.resources);
+    if (!found && when == When::now_or_later)
+      found = place_later(search, caches, *request.resources, first, timing.duration);
+    state_->effort = search.effort;
+    if (!found) throw_if_unsure(search);
+    return found;
+  });
+  if (placement)
+    for (SlotContents& slot : placement->slots) slot.ranks = request.ranks_per_slot;
+  return placement;
+}
+
+std::optional<Placement> Matcher::match_in(const Ledger& ledger, const Request& request,
+                                           std::optional<Window> window) {
+  return state_->search(ledger, request, std::nullopt, [&](const SearchContext& context) {
+    Effort unreported;
+    if (auto found = state_->place_or_add_last_resorts(context, request, window, unreported))
+      return found;
+    Search search = state_->caches.start_search(context);
+    auto found = Walk(search, state_->caches, window).place(*request.resources);
+    if (!found) throw_if_unsure(search);
+    return found;
   });
 }
 
 bool Matcher::is_satisfiable(const Ledger& ledger, const Request& request) {
-  return naming_the_file(request.jobspec, [&] {
-    return state_->walk(ledger, request).place(*request.shape, std::nullopt).has_value();
-  });
+  return match_in(ledger, request, std::nullopt).has_value();
 }
 
 std::optional<Placement> Matcher::match_exhaustively(const Ledger& ledger, const Request& request,
-                                                     When when) const {
-  Scratch scratch;
-  Exhaustive search(state_->setting(ledger, request), scratch);
-  const Time first = first_start(ledger, request);
+                                                     When when, const Timing& timing) const {
+  const Time first = std::max(ledger.now(), timing.begin);
   const Time end = when == When::now ? first + Duration{1} : horizon;
-  for (Time start = first; start < end; start = ledger.next_event(start + Duration{1})) {
-    const Window window = window_from(start, request.jobspec.duration);
-    auto placement =
-        naming_the_file(request.jobspec, [&] { return search.place(*request.shape, window); });
-    if (placement) return placement;
-  }
-  return std::nullopt;
+  return state_->search(ledger, request, timing.mhz, [&](const SearchContext& context) {
+    state_->add_last_resorts(ledger, request);
+    Scratch scratch;
+    Search search{context, scratch};
+    std::optional<Placement> found;
+    for (Time start = first; !found && start < end; start = ledger.next_event(start + Duration{1}))
+      found = place_exhaustively(search, *request.resources, window_from(start, timing.duration));
+    return found;
+  });
 }
 
 bool Matcher::is_satisfiable_exhaustively(const Ledger& ledger, const Request& request) const {
-  Scratch scratch;
-  Exhaustive search(state_->setting(ledger, request), scratch);
-  return naming_the_file(request.jobspec,
-                         [&] { return search.place(*request.shape, std::nullopt).has_value(); });
+  const auto place = [&](const SearchContext& context) {
+    state_->add_last_resorts(ledger, request);
+    Scratch scratch;
+    Search search{context, scratch};
+    return place_exhaustively(search, *request.resources, std::nullopt);
+  };
+  return state_->search(ledger, request, std::nullopt, place).has_value();
 }
 
-void Matcher::note_booked(const Ledger& ledger, JobId job, const Request& request) {
-  state_->policy->note_booked(ledger, job, request.jobspec.wishes);
-  state_->look_order.note_matched(ledger, ledger.find(job)->plan);
+void Matcher::note_booked(const Ledger& ledger, JobId job, const PlacementOptions& options) {
+  state_->policy->note_booked(ledger, job, options);
 }
 
 void Matcher::note_released(JobId job) { state_->policy->note_released(job); }
 
-PolicyState Matcher::state(const Ledger& /*ledger*/) const {
-  return state_->policy->traits().stops_early ? state_->look_order.state()
-                                              : state_->policy->state();
+void Matcher::note_matched_without_booking(const Ledger& ledger, const Plan& plan) {
+  state_->policy->note_matched_without_booking(ledger, plan);
 }
 
+void Matcher::note_adopted(const Ledger& ledger, const Plan& plan) {
+  state_->policy->note_adopted(ledger, plan);
+}
+
+void Matcher::note_property_set(const Ledger& ledger, VertexId vertex, std::string_view key) {
+  if (state_->property_changes + 1 != ledger.property_changes()) return;
+  ++state_->property_changes;
+  if (!policy().key_traits().ignores_properties) state_->caches.forget();
+  state_->node_selector.forget_properties_of(ledger.graph(), vertex);
+  if (Islands::depend_on(key)) state_->islands.reset();
+}
+
+void Matcher::note_reshaped(const Ledger& ledger, std::span<const TreePosition> new_positions) {
+  state_->policy->note_machine(ledger, options().filters, new_positions);
+  state_->forget_properties();
+  state_->compiled.clear();
+  state_->node_selector = {};
+}
+
+PolicyState Matcher::state() const { return policy().state(); }
+
 void Matcher::restore(const Ledger& ledger, const PolicyState& state) {
-  for (const PolicyFact& fact : state) {
-    if (state_->policy->traits().stops_early)
-      state_->look_order.restore(ledger.tree(), fact);
-    else
-      state_->policy->restore(ledger.tree(), fact);
-  }
+  for (const PolicyFact& fact : state) state_->policy->restore(ledger.tree(), fact);
 }
 
 const Policy& Matcher::policy() const { return *state_->policy; }
 
-Setting Matcher::setting(const Ledger& ledger, const Request& request) const {
-  return state_->setting(ledger, request);
-}
-
-void Matcher::note_matched_without_booking(const Ledger& ledger, const Plan& plan) {
-  state_->look_order.note_matched(ledger, plan);
-}
-
-void Matcher::note_restored(const Ledger& ledger, const Plan& plan) {
-  state_->look_order.note_restored(ledger, plan);
-}
-
-void Matcher::note_reshaped(const Ledger& ledger, std::span<const Place> new_places) {
-  if (state_->policy->traits().stops_early)
-    state_->look_order.note_reshaped(ledger, state_->options.filters, new_places);
-  state_->policy->note_reshaped(new_places);
-  state_->memory.forget();
-  state_->forget_shapes();
-  state_->nodes.reset();
+SearchContext Matcher::context(const Ledger& ledger, const Request& request) const {
+  state_->add_last_resorts(ledger, request);
+  return {ledger,
+          policy(),
+          request.node_mask,
+          request.jobspec.options,
+          request.spanning,
+          options().lists_slots};
 }
 
 }  // namespace canopy

@@ -5,12 +5,12 @@
 #include <string>
 #include <vector>
 
-#include "canopy/match/filters.hpp"
-#include "canopy/match/jobspec.hpp"
-#include "canopy/match/placement.hpp"
-#include "canopy/match/policy.hpp"
-#include "canopy/match/policy_state.hpp"
-#include "canopy/resource/ledger.hpp"
+#include "match/jobspec.hpp"
+#include "match/policies/policy.hpp"
+#include "match/policies/policy_state.hpp"
+#include "resource/ledger.hpp"
+#include "resource/placement.hpp"
+#include "resource/prune_filters.hpp"
 
 namespace canopy {
 
@@ -25,15 +25,21 @@ struct MatchOptions {
 // A jobspec compiled for one machine. It can be matched any number of times, until the ledger is
 // reshaped or a property changes.
 struct Request;
-struct Setting;
+struct SearchContext;
 const Jobspec& jobspec_of(const Request& request);
-// Roughly the memory that it keeps alive, which grows with the machine's forms, and how much of
-// that a cache should hold.
+// Roughly the memory that it keeps alive, which grows with the machine's subtree classes, and how
+// much of that a cache should hold.
 std::size_t compiled_bytes(const Request& request);
 inline constexpr std::size_t most_cached_bytes = std::size_t{64} << 20;
 
-// For a job with a begin time, `now` is that time if it is still to come.
-enum class When { now, now_or_later };
+// The most that each column of the root's timeline may hold if the request is to fit. Empty if it
+// fits nowhere.
+std::vector<Amount> root_limits_of(const Request& request);
+
+// A job that gives up its reservation cannot start before this time. It is the horizon if the job
+// cannot start before the reservation does.
+Time first_start_before(const Ledger& ledger, const Request& request, Duration duration,
+                        const Plan& reservation);
 
 class Matcher {
  public:
@@ -53,32 +59,41 @@ class Matcher {
 
   // Both throw InputError if the request needs a search past its limit.
   [[nodiscard]] std::optional<Placement> match(const Ledger& ledger, const Request& request,
-                                               When when);
+                                               When when, const Timing& timing);
+  [[nodiscard]] std::optional<Placement> match(const Ledger& ledger, const Request& request,
+                                               When when) {
+    return match(ledger, request, when, timing_of(jobspec_of(request)));
+  }
   // Whether the request would match with no jobs and every vertex up.
   [[nodiscard]] bool is_satisfiable(const Ledger& ledger, const Request& request);
+  // In just this window or, with none, on that idle machine.
+  [[nodiscard]] std::optional<Placement> match_in(const Ledger& ledger, const Request& request,
+                                                  std::optional<Window> window);
   Effort last_effort() const;
 
   // The same answers from the exhaustive search, which prunes nothing and trusts no planner.
   std::optional<Placement> match_exhaustively(const Ledger& ledger, const Request& request,
-                                              When when) const;
+                                              When when, const Timing& timing) const;
   bool is_satisfiable_exhaustively(const Ledger& ledger, const Request& request) const;
 
   // The policy's state moves only through these, each called after the ledger has changed.
-  void note_booked(const Ledger& ledger, JobId job, const Request& request);
+  void note_booked(const Ledger& ledger, JobId job, const PlacementOptions& options);
   // The job has ended, or has been cancelled in full.
   void note_released(JobId job);
   void note_matched_without_booking(const Ledger& ledger, const Plan& plan);
-  void note_restored(const Ledger& ledger, const Plan& plan);
-  void note_reshaped(const Ledger& ledger, std::span<const Place> new_places);
+  void note_adopted(const Ledger& ledger, const Plan& plan);
+  // This one only saves work: without it, all that could depend on a property is worked out anew.
+  void note_property_set(const Ledger& ledger, VertexId vertex, std::string_view key);
+  void note_reshaped(const Ledger& ledger, std::span<const TreePosition> new_positions);
 
   // A new matcher with the same options and this state, over an equal ledger, gives the same
   // answers. restore() throws InputError, with the cause alone, for a state that cannot be one.
-  PolicyState state(const Ledger& ledger) const;
+  PolicyState state() const;
   void restore(const Ledger& ledger, const PolicyState& state);
   const Policy& policy() const;
 
-  // For searches that stand on the same rules. The setting lasts until the matcher next changes.
-  Setting setting(const Ledger& ledger, const Request& request) const;
+  // For searches that stand on the same rules. The context lasts until the matcher next changes.
+  SearchContext context(const Ledger& ledger, const Request& request) const;
 
  private:
   struct State;

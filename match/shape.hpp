@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "canopy/match/jobspec.hpp"
-#include "canopy/resource/error.hpp"
+#include "match/jobspec.hpp"
+#include "resource/error.hpp"
 
 namespace canopy {
 

@@ -1,4 +1,4 @@
-#include "canopy/planner/multi_planner.hpp"
+#include "planner/multi_planner.hpp"
 
 #include <algorithm>
 #include <functional>

@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "canopy/planner/timeline.hpp"
+#include "planner/timeline.hpp"
 
 namespace canopy {
 

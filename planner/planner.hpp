@@ -1,7 +1,7 @@
 // Books amounts of one resource type over time. Each call means what it does in MultiPlanner.
 #pragma once
 
-#include "canopy/planner/multi_planner.hpp"
+#include "planner/multi_planner.hpp"
 
 namespace canopy {
 

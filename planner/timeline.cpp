@@ -1,5 +1,5 @@
 // How a timeline changes. timeline_queries.cpp reads it.
-#include "canopy/planner/timeline.hpp"
+#include "planner/timeline.hpp"
 
 #include <algorithm>
 #include <cassert>

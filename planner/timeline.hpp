@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "canopy/planner/time.hpp"
+#include "planner/time.hpp"
 
 namespace canopy {
 
@@ -53,6 +53,10 @@ class Timeline {
   // `duration`. There is none only if a limit is negative.
   std::optional<Time> earliest_within(Time from, Duration duration,
                                       std::span<const Amount> limits) const;
+  // The same among `starts`, and for limits that are not negative. What is in use from `until` on
+  // does not count. If there is no such start, the result is not before the end of `starts`.
+  Time earliest_among(Window starts, Duration duration, std::span<const Amount> limits,
+                      Time until) const;
 
  private:
   // A timeline is a node of a B+-tree, and holds a table of rows sorted by time.
@@ -108,8 +112,10 @@ class Timeline {
   std::optional<Time> last_above(Window window, std::size_t column, Amount limit,
                                  Amount base) const;
   bool step_within(std::size_t row, std::span<const Amount> limits) const;
-  Time earliest_in_leaf(Time from, Duration duration, std::span<const Amount> limits) const;
-  Time earliest_in_tree(Time from, Duration duration, std::span<const Amount> limits) const;
+  Time earliest_in_leaf(Window starts, Duration duration, std::span<const Amount> limits,
+                        Time until) const;
+  Time earliest_in_tree(Window starts, Duration duration, std::span<const Amount> limits,
+                        Time until) const;
 
   // Not a vector: a machine has a timeline for each inner vertex, and most stay empty.
   std::unique_ptr<Amount[]> cells_;

@@ -4,7 +4,7 @@
 #include <cassert>
 #include <functional>
 
-#include "canopy/planner/timeline.hpp"
+#include "planner/timeline.hpp"
 
 namespace canopy {
 namespace {
@@ -114,27 +114,45 @@ std::optional<Time> Timeline::earliest_within(Time from, Duration duration,
   assert(limits.size() == columns());
   if (any_negative(limits)) return std::nullopt;
   if (duration <= Duration::zero()) return from;
-  return is_leaf() ? earliest_in_leaf(from, duration, limits)
-                   : earliest_in_tree(from, duration, limits);
+  return earliest_among({from, Time::max()}, duration, limits, Time::max());
 }
 
-// Every window has an end, so the last step goes to zero and is within any limits.
-Time Timeline::earliest_in_leaf(Time from, Duration duration,
-                                std::span<const Amount> limits) const {
-  Time start = from;
-  std::size_t row = std::max<std::size_t>(rows_through(from), 1) - 1;
-  for (; row + 1 < rows_ && time_of(row) < start + duration; ++row)
-    if (!step_within(row, limits)) start = time_of(row + 1);
+Time Timeline::earliest_among(Window starts, Duration duration, std::span<const Amount> limits,
+                              Time until) const {
+  return is_leaf() ? earliest_in_leaf(starts, duration, limits, until)
+                   : earliest_in_tree(starts, duration, limits, until);
+}
+
+// Every window has an end, so the last step goes to zero and is within any limits. Whether a step
+// is within them is hard to predict, so that is worked out without a branch.
+Time Timeline::earliest_in_leaf(Window starts, Duration duration, std::span<const Amount> limits,
+                                Time until) const {
+  if (empty()) return starts.start;
+  const std::size_t width = row_width();
+  const Amount* const last = cells(rows_ - 1);
+  Time start = starts.start;
+  const bool is_past_first = rows_ > 1 && time_of(1) <= start;
+  for (const Amount* step = cells(is_past_first ? rows_through(start) - 1 : 0);
+       step != last && time_at(*step) < std::min(start + duration, until) && start < starts.end;
+       step += width) {
+    Amount signs = 0;
+    for (std::size_t column = 0; column < limits.size(); ++column)
+      signs |= limits[column] - step[1 + column];
+    const Time next = time_at(step[width]);
+    start = signs < 0 ? next : start;
+  }
   return start;
 }
 
 // No start up to the window's last excess can succeed, so the search jumps past it, over any
 // number of gaps that are too short. It ends once every column in turn has accepted one start.
-Time Timeline::earliest_in_tree(Time from, Duration duration,
-                                std::span<const Amount> limits) const {
-  Time start = from;
-  for (std::size_t column = 0, accepted = 0; accepted < columns();) {
-    if (const auto excess = last_above({start, start + duration}, column, limits[column], 0)) {
+Time Timeline::earliest_in_tree(Window starts, Duration duration, std::span<const Amount> limits,
+                                Time until) const {
+  Time start = starts.start;
+  for (std::size_t column = 0, accepted = 0;
+       accepted < columns() && start < std::min(starts.end, until);) {
+    const Window window{start, std::min(start + duration, until)};
+    if (const auto excess = last_above(window, column, limits[column], 0)) {
       start = first_within({*excess, Time::max()}, column, limits[column]);
       accepted = 0;
     } else {

@@ -1,16 +1,17 @@
 // canopy._core: its exceptions and the engine. An engine is not for two threads at once, so its
 // calls keep the GIL; only loading, which no other thread can see, gives it up.
-#include "binding.hpp"
-#include "canopy/match/explain/explanation.hpp"
-#include "canopy/match/shape.hpp"
-#include "canopy/match/shape_options.hpp"
-#include "canopy/resource/limits.hpp"
-#include "canopy/resource/text/duration.hpp"
-#include "canopy/resource/text/file.hpp"
-#include "canopy/resource/text/names.hpp"
-#include "canopy/utils/engine.hpp"
-#include "canopy/utils/lookup.hpp"
-#include "canopy/utils/verification.hpp"
+#include "graphs/writers.hpp"
+#include "match/explain/explanation.hpp"
+#include "match/jobspec/shape_options.hpp"
+#include "match/schedule/verification.hpp"
+#include "match/shape.hpp"
+#include "python/binding.hpp"
+#include "resource/limits.hpp"
+#include "resource/text/duration.hpp"
+#include "resource/text/file.hpp"
+#include "resource/text/names.hpp"
+#include "utils/engine.hpp"
+#include "utils/lookup.hpp"
 
 namespace canopy::python {
 namespace {
@@ -47,7 +48,7 @@ void bind_errors(py::module_& module) {
 }
 
 // A jobspec that has yet to be parsed: a document, or else a shape, which is its own name.
-struct Ask {
+struct RequestText {
   std::string name;
   std::optional<std::string> document;
   std::vector<std::pair<std::string, std::string>> options;
@@ -72,19 +73,19 @@ std::string_view verdict_name(Verdict verdict) {
   return "unsatisfiable";
 }
 
-py::tuple match(Engine& engine, std::string_view operation_name, const Ask& ask) {
+py::tuple match(Engine& engine, std::string_view operation_name, const RequestText& request) {
   const Operation operation = row_named(operations, operation_name, "operation").operation;
   std::string set;
   // The engine knows a document that it has met before without parsing it.
-  const Answer answer = ask.document && ask.options.empty()
-                            ? engine.match(operation, Source{ask.name, *ask.document}, &set)
-                            : engine.match(operation, ask.jobspec(), &set);
+  const Answer answer = request.document && request.options.empty()
+                            ? engine.match(operation, Source{request.name, *request.document}, &set)
+                            : engine.match(operation, request.jobspec(), &set);
   return py::make_tuple(verdict_name(answer.verdict), number_of(answer.job),
                         seconds_of(answer.start), decoded(set));
 }
 
-py::tuple explain(Engine& engine, const Ask& ask) {
-  const Explanation explanation = engine.explain(ask.jobspec());
+py::tuple explain(Engine& engine, const RequestText& request) {
+  const Explanation explanation = engine.explain(request.jobspec());
   return py::make_tuple(decoded(as_json(explanation)), decoded(as_text(explanation)));
 }
 
@@ -132,16 +133,21 @@ void bind_values(py::module_& module) {
       .def_readwrite("prune_filters", &EngineOptions::prune_filters)
       .def_readwrite("rng", &EngineOptions::rng)
       .def_readwrite("verify", &EngineOptions::verify);
-  py::class_<Ask>(module, "Ask")
-      .def(py::init<std::string, decltype(Ask::document), decltype(Ask::options)>());
+  py::class_<RequestText>(module, "Ask")
+      .def(
+          py::init<std::string, decltype(RequestText::document), decltype(RequestText::options)>());
 }
 
 void bind_files(py::module_& module) {
+  static const InputProtection protection(InputProtection::Directory::may_change);
   module.def("read_jobspec_file",
              [](Text path) { return py::bytes(read_file(path, limits::jobspec_bytes)); });
-  module.def("read_state_file",
-             [](Text path) { return py::bytes(read_file(path, limits::machine_bytes)); });
-  module.def("write_file", &write_file);
+  module.def("read_state_file", [](Text path) {
+    return py::bytes(read_file(path, limits::machine_bytes, FileUse::state));
+  });
+  module.def("write_state_file",
+             [](Text path, Text state) { write_file(path, state, FileUse::state); });
+  module.def("write_file", [](Text path, Text text) { write_file(path, text); });
 }
 
 void bind_engine(py::module_& module) {
@@ -162,6 +168,7 @@ void bind_engine(py::module_& module) {
       .def("outline", [](const Engine& engine, Path path) { return decoded(engine.outline(path)); })
       .def("picture", [](const Engine& engine, Text format,
                          Path path) { return py::bytes(engine.picture(format, path)); })
+      .def("copy", [](const Engine& engine) { return engine; })
       .def("saved_state", [](const Engine& engine) { return py::bytes(engine.saved_state()); });
 
   module.def("engine_from_file", &Engine::from_file, WithoutGil());

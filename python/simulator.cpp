@@ -1,11 +1,11 @@
 // canopy._core: one run of the simulator, made without the GIL.
 #include <chrono>
 
-#include "binding.hpp"
-#include "canopy/resource/limits.hpp"
-#include "canopy/resource/text/names.hpp"
-#include "canopy/utils/sim/results/results.hpp"
-#include "canopy/utils/sim/simulate.hpp"
+#include "python/binding.hpp"
+#include "resource/limits.hpp"
+#include "resource/text/names.hpp"
+#include "utils/sim/results/results.hpp"
+#include "utils/sim/simulate.hpp"
 
 namespace canopy::python {
 namespace {
@@ -84,7 +84,7 @@ py::dict job_columns(const Outcome& run) {
   add_if_ran("end", [&](auto job) { return seconds_of(run.jobs[job].end); });
   add_if_ran("wait", [&](auto job) { return (run.jobs[job].start - run.arrivals[job]).count(); });
   add_size("cpus", [](const Demand& demand) { return demand.total_cpus; });
-  add_size("gpus", [](const Demand& demand) { return demand.gpus * demand.instances; });
+  add_size("gpus", [](const Demand& demand) { return demand.total_gpus(); });
   add("nodes", [&](auto job) { return py::tuple(names_of_nodes(run, run.jobs[job], node_names)); });
   if (run.has_mhz) add_if_ran("mhz", [&](auto job) { return run.jobs[job].mhz; });
   return columns;

@@ -3,7 +3,8 @@
 
 #include <map>
 
-#include "canopy/resource/ledger.hpp"
+#include "resource/aggregate_planners.hpp"
+#include "resource/ledger.hpp"
 
 namespace canopy {
 namespace {
@@ -24,7 +25,8 @@ class Recount {
     for (const auto& [vertex, uses] : uses_)
       if (is_overbooked(uses)) return fault(uses.front().claim.place, "is booked twice");
     for (std::uint32_t i = 0; i < tree_.size(); ++i)
-      if (const auto cause = check(Place(i)); !cause.empty()) return fault(Place(i), cause);
+      if (const auto cause = check(TreePosition(i)); !cause.empty())
+        return fault(TreePosition(i), cause);
     return std::nullopt;
   }
 
@@ -36,28 +38,33 @@ class Recount {
   };
 
   void add(Window window, const Claim& claim) {
-    tree_.for_each_place(tree_.vertex(claim.place), [&](Place place) {
-      const Seat seat = tree_.seat(place);
+    tree_.for_each_position(tree_.vertex(claim.place), [&](TreePosition position) {
+      const BlockBit block_bit = tree_.block_bit(position);
       if (claim.hold >= Hold::held)
-        holds_[seat.block].hold(window, seat.mask(), claim.hold == Hold::whole ? seat.mask() : 0);
-      else if (tree_.is_branch(place))
-        add_at(place, window, Planners::own_column, tree_.form(place).divisible ? claim.part : 1);
+        holds_[block_bit.block].hold(window, block_bit.mask(),
+                                     claim.hold == Hold::whole ? block_bit.mask() : 0);
+      else if (tree_.is_branch(position))
+        add_at(position, window, AggregatePlanners::own_column,
+               tree_.class_of(position).divisible ? claim.part : 1);
     });
     std::map<TypeId, Amount> held;
     for_each_listed(tree_, std::span(&claim, 1), [&](const Claim& listed) {
-      const Form& form = tree_.form(listed.place);
-      held[form.type] += listed.hold == Hold::held ? form.amount : listed.part;
+      const SubtreeClass& subtree = tree_.class_of(listed.place);
+      held[subtree.type] += listed.hold == Hold::held ? subtree.amount : listed.part;
     });
-    for (Place above = tree_.parent(claim.place); above != nowhere; above = tree_.parent(above))
+    for (TreePosition above = tree_.parent(claim.place); above != nowhere;
+         above = tree_.parent(above))
       for (const auto& [type, amount] : held)
-        add_at(above, window, Planners::column_of_total(*tree_.form(above).total_index(type)),
+        add_at(above, window,
+               AggregatePlanners::column_of_total(*tree_.class_of(above).total_index(type)),
                amount);
   }
 
-  void add_at(Place place, Window window, std::size_t column, Amount amount) {
-    std::vector<Amount> row(Planners::column_of_total(tree_.form(place).totals.size()));
+  void add_at(TreePosition position, Window window, std::size_t column, Amount amount) {
+    std::vector<Amount> row(
+        AggregatePlanners::column_of_total(tree_.class_of(position).totals.size()));
     row[column] = amount;
-    timelines_.try_emplace(place, row.size()).first->second.add(window, row);
+    timelines_.try_emplace(position, row.size()).first->second.add(window, row);
   }
 
   // Use can only rise when a job starts, so those moments are the ones to check.
@@ -71,32 +78,34 @@ class Recount {
             other.window.overlaps(use.window))
           return true;
       }
-      return parts > tree_.form(use.claim.place).amount;
+      return parts > tree_.class_of(use.claim.place).amount;
     });
   }
 
-  std::string_view check(Place place) const {
-    const Planners& planners = ledger_.planners();
-    const Seat seat = tree_.seat(place);
-    const bool is_down = ledger_.graph().status(tree_.vertex(place)) == Status::down;
-    if (is_down != bool(planners.down(seat.block) & seat.mask())) return "has a wrong status";
-    if (seat.bit == 0) {
-      const auto holds = holds_.find(seat.block);
-      if (planners.occupancy(seat.block) != (holds == holds_.end() ? Occupancy{} : holds->second))
+  std::string_view check(TreePosition position) const {
+    const AggregatePlanners& planners = ledger_.planners();
+    const BlockBit block_bit = tree_.block_bit(position);
+    const bool is_down = ledger_.graph().status(tree_.vertex(position)) == Status::down;
+    if (is_down != bool(planners.down(block_bit.block) & block_bit.mask()))
+      return "has a wrong status";
+    if (block_bit.bit == 0) {
+      const auto holds = holds_.find(block_bit.block);
+      if (planners.occupancy(block_bit.block) !=
+          (holds == holds_.end() ? Occupancy{} : holds->second))
         return "or one of its siblings is held at the wrong times";
     }
-    if (!tree_.is_branch(place)) return {};
-    const Timeline& kept = planners.timeline(tree_.branch(place));
-    const auto counted = timelines_.find(place);
+    if (!tree_.is_branch(position)) return {};
+    const Timeline& kept = planners.timeline(tree_.branch(position));
+    const auto counted = timelines_.find(position);
     if (counted == timelines_.end() ? !kept.empty() : kept != counted->second)
       return "has totals that differ from a recount";
-    if (kept.empty() == bool(planners.in_use(seat.block) & seat.mask()))
+    if (kept.empty() == bool(planners.in_use(block_bit.block) & block_bit.mask()))
       return "is wrongly marked as used or unused";
     return {};
   }
 
-  std::string fault(Place place, std::string_view cause) const {
-    const VertexId vertex = tree_.vertex(place);
+  std::string fault(TreePosition position, std::string_view cause) const {
+    const VertexId vertex = tree_.vertex(position);
     const Graph& graph = ledger_.graph();
     return fmt::format("{} {}", graph.path(tree_.subsystem(), vertex).value_or(graph.name(vertex)),
                        cause);
@@ -106,7 +115,7 @@ class Recount {
   const Tree& tree_;
   std::map<VertexId, std::vector<Use>> uses_;
   std::map<BlockId, Occupancy> holds_;
-  std::map<Place, Timeline> timelines_;
+  std::map<TreePosition, Timeline> timelines_;
 };
 
 }  // namespace

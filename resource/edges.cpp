@@ -1,4 +1,4 @@
-#include "canopy/resource/edges.hpp"
+#include "resource/edges.hpp"
 
 #include <fmt/core.h>
 
@@ -6,9 +6,9 @@
 #include <boost/graph/compressed_sparse_row_graph.hpp>
 #include <boost/iterator/iterator_facade.hpp>
 
-#include "canopy/resource/limits.hpp"
-#include "canopy/resource/shape_error.hpp"
-#include "canopy/resource/text/quote.hpp"
+#include "resource/limits.hpp"
+#include "resource/shape_error.hpp"
+#include "resource/text/quote.hpp"
 
 namespace canopy {
 namespace {
@@ -40,9 +40,9 @@ class EdgeIterator
   Index offset_ = 0;
 };
 
-std::span<const VertexId> children_in(const BoostGraph& graph, VertexId vertex) {
+ChildRange children_in(const BoostGraph& graph, VertexId vertex) {
   const auto [first, last] = boost::adjacent_vertices(Index(vertex), graph);
-  return {reinterpret_cast<const VertexId*>(std::to_address(first)), std::size_t(last - first)};
+  return ChildRange(std::span(first, last), {});
 }
 
 // A depth-first walk that finds the height of every vertex, and any fault on the way.
@@ -129,8 +129,6 @@ Edges::~Edges() = default;
 
 std::size_t Edges::size() const { return boost::num_edges(*store_); }
 
-std::span<const VertexId> Edges::children(VertexId vertex) const {
-  return children_in(*store_, vertex);
-}
+ChildRange Edges::children(VertexId vertex) const { return children_in(*store_, vertex); }
 
 }  // namespace canopy

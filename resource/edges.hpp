@@ -6,7 +6,8 @@
 #include <span>
 #include <vector>
 
-#include "canopy/resource/subsystem_draft.hpp"
+#include "resource/graph.hpp"
+#include "resource/subsystem_draft.hpp"
 
 namespace canopy {
 
@@ -18,7 +19,7 @@ class Edges {
   ~Edges();
 
   std::size_t size() const;
-  std::span<const VertexId> children(VertexId vertex) const;
+  ChildRange children(VertexId vertex) const;
   // The vertices that have children, by rising number.
   std::span<const VertexId> parents() const { return parents_; }
 

@@ -1,5 +1,5 @@
-// Bad input throws, and only the shell and the C interface catch. A job that does not fit is an
-// answer and is returned instead.
+// Input text, and the error that a fault in it throws. Only the programs and the language bindings
+// catch. A job that does not fit is an answer and is returned instead.
 #pragma once
 
 #include <cstddef>
@@ -9,8 +9,16 @@
 
 namespace canopy {
 
+// A piece of text, with the name by which errors refer to it. It is a view: the caller keeps both
+// strings alive. The text may begin with a byte order mark, and is followed in memory by a NUL, as
+// that of a std::string or a C string is.
+struct Source {
+  std::string_view name;
+  std::string_view text;
+};
+
 // what() is one line: "job.yaml:4: count must be a positive integer, got 'two'". Code that does not
-// know where its input came from gives the cause alone, and its caller adds the place.
+// know where its input came from gives the cause alone, and its caller adds the file and line.
 class InputError : public std::runtime_error {
  public:
   explicit InputError(const std::string& cause) : runtime_error(cause) {}

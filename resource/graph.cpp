@@ -1,10 +1,10 @@
-#include "canopy/resource/graph.hpp"
+#include "resource/graph.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "canopy/resource/graph_builder.hpp"
-#include "canopy/resource/subsystem.hpp"
+#include "resource/graph_builder.hpp"
+#include "resource/subsystem.hpp"
 
 namespace canopy {
 
@@ -14,8 +14,21 @@ std::size_t Graph::edge_count() const {
   return count;
 }
 
+std::optional<TypeId> Graph::find_type(std::string_view name) const {
+  return vertices_->find_type(name);
+}
+
 bool Graph::is_node_type(TypeId type) const {
   return type != no_type && (type_name(type) == "node" || type_name(type) == "storage_node");
+}
+
+std::int64_t Graph::id(VertexId vertex) const { return vertices_->id(vertex); }
+std::int64_t Graph::uniq_id(VertexId vertex) const { return vertices_->uniq_id(vertex); }
+std::int64_t Graph::rank(VertexId vertex) const { return vertices_->rank(vertex); }
+std::string Graph::name(VertexId vertex) const { return vertices_->name(vertex); }
+
+void Graph::append_name(VertexId vertex, std::string& out) const {
+  vertices_->append_name(vertex, out);
 }
 
 const Properties& Graph::properties(VertexId vertex) const {
@@ -54,7 +67,7 @@ std::optional<SubsystemId> Graph::find_subsystem(std::string_view name) const {
 
 VertexId Graph::root(SubsystemId subsystem) const { return at(subsystem).root; }
 
-std::span<const VertexId> Graph::children(SubsystemId subsystem, VertexId vertex) const {
+ChildRange Graph::children(SubsystemId subsystem, VertexId vertex) const {
   return at(subsystem).edges.children(vertex);
 }
 

@@ -1,19 +1,36 @@
 // The machine: vertices with their fields in arrays, and a Boost graph for each subsystem.
 #pragma once
 
+#include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
+#include <ranges>
 #include <span>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <unordered_map>
 #include <vector>
 
-#include "canopy/planner/time.hpp"
-#include "canopy/resource/ids.hpp"
-#include "canopy/resource/vertex_table.hpp"
+#include "planner/time.hpp"
 
 namespace canopy {
+
+// Ids are types, so that one cannot be passed for another.
+enum class VertexId : std::uint32_t {};     // a vertex of the Graph, in the order made
+enum class TypeId : std::uint32_t {};       // an interned type name, such as "core"
+enum class KindId : std::uint32_t {};       // an interned Kind
+enum class SubsystemId : std::uint32_t {};  // an interned subsystem name
+
+inline constexpr VertexId no_vertex{~0U};
+inline constexpr TypeId no_type{~0U};
+
+template <class Id>
+  requires std::is_enum_v<Id>
+constexpr std::size_t index_of(Id id) {
+  return static_cast<std::size_t>(id);
+}
 
 // Parts of a divisible pool are counted in thousandths of its unit.
 inline constexpr Amount parts_per_unit = 1000;
@@ -24,37 +41,57 @@ inline constexpr std::string_view containment = "containment";
 enum class Status : std::uint8_t { up, down };
 enum class Reach : std::uint8_t { unreached, reached, barred };
 
+// What like vertices have in common.
+struct Kind {
+  TypeId type;
+  std::string basename;
+  Amount size = 1;
+  std::string unit;
+  bool divisible = false;  // only a leaf can be
+
+  friend auto operator<=>(const Kind&, const Kind&) = default;
+};
+
+using Properties = std::map<std::string, std::string, std::less<>>;
+
+// The children of a vertex, as a view of the numbers that the Boost graph stores.
+struct ToVertexId {
+  constexpr VertexId operator()(std::uint32_t number) const { return VertexId{number}; }
+};
+using ChildRange = std::ranges::transform_view<std::span<const std::uint32_t>, ToVertexId>;
+
 struct Subsystem;
+class VertexTable;
 
 // A value that can be copied. Its shape is fixed by GraphBuilder: growing or shrinking a machine
 // makes a new graph.
 class Graph {
  public:
-  std::size_t vertex_count() const { return vertices_->size(); }
+  std::size_t vertex_count() const { return kind_ids_.size(); }
   std::size_t edge_count() const;  // over all subsystems
 
   // Types are numbered by first mention in the machine file.
-  std::size_t type_count() const { return vertices_->type_names().size(); }
-  std::string_view type_name(TypeId type) const { return vertices_->type_names()[index_of(type)]; }
-  std::optional<TypeId> find_type(std::string_view name) const {
-    return vertices_->find_type(name);
-  }
+  std::size_t type_count() const { return type_names_.size(); }
+  std::string_view type_name(TypeId type) const { return type_names_[index_of(type)]; }
+  std::optional<TypeId> find_type(std::string_view name) const;
   TypeId type_or_none(std::string_view name) const { return find_type(name).value_or(no_type); }
   // Whether the type is `node` or `storage_node`.
   bool is_node_type(TypeId type) const;
 
-  std::size_t kind_count() const { return vertices_->kinds().size(); }
-  const Kind& kind(KindId kind) const { return vertices_->kinds()[index_of(kind)]; }
-  KindId kind_id(VertexId vertex) const { return vertices_->kind_id(vertex); }
-  const Kind& kind(VertexId vertex) const { return vertices_->kind(vertex); }
+  std::size_t kind_count() const { return kinds_.size(); }
+  const Kind& kind(KindId kind) const { return kinds_[index_of(kind)]; }
+  KindId kind_id(VertexId vertex) const { return kind_ids_[index_of(vertex)]; }
+  const Kind& kind(VertexId vertex) const { return kind(kind_id(vertex)); }
   TypeId type(VertexId vertex) const { return kind(vertex).type; }
 
   // An id or a rank is at least -1, which means none.
-  std::int64_t id(VertexId vertex) const { return vertices_->id(vertex); }
-  std::int64_t uniq_id(VertexId vertex) const { return vertices_->uniq_id(vertex); }
-  std::int64_t rank(VertexId vertex) const { return vertices_->rank(vertex); }
-  std::string name(VertexId vertex) const { return vertices_->name(vertex); }
-  void append_name(VertexId vertex, std::string& out) const { vertices_->append_name(vertex, out); }
+  std::int64_t id(VertexId vertex) const;
+  std::int64_t uniq_id(VertexId vertex) const;
+  std::int64_t rank(VertexId vertex) const;
+  std::string name(VertexId vertex) const;
+  void append_name(VertexId vertex, std::string& out) const;
+  // The same fields without a call, for the library's own loops over a whole machine.
+  const VertexTable& vertices() const { return *vertices_; }
   // False for a machine from JGF, whose units count in matching but are never printed.
   bool shows_units() const { return shows_units_; }
 
@@ -72,7 +109,7 @@ class Graph {
   std::optional<SubsystemId> find_subsystem(std::string_view name) const;
   VertexId root(SubsystemId subsystem) const;  // no_vertex if it has none
   // In the order in which the edges were made: a view of the Boost graph's own storage.
-  std::span<const VertexId> children(SubsystemId subsystem, VertexId vertex) const;
+  ChildRange children(SubsystemId subsystem, VertexId vertex) const;
 
   std::optional<std::string> path(SubsystemId subsystem, VertexId vertex) const;
   // Returns false, and appends nothing, if the vertex has no path in the subsystem.
@@ -92,6 +129,10 @@ class Graph {
 
   // Copies share what cannot change.
   std::shared_ptr<const VertexTable> vertices_;
+  // Views of that table.
+  std::span<const std::string> type_names_;
+  std::span<const Kind> kinds_;
+  std::span<const KindId> kind_ids_;
   std::vector<std::shared_ptr<const Subsystem>> subsystems_;
   std::unordered_map<VertexId, Properties> changed_properties_;
   std::vector<bool> down_;  // no longer than it needs to be

@@ -1,12 +1,12 @@
-#include "canopy/resource/graph_builder.hpp"
+#include "resource/graph_builder.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "canopy/resource/limits.hpp"
-#include "canopy/resource/subsystem.hpp"
-#include "canopy/resource/text/quote.hpp"
+#include "resource/limits.hpp"
+#include "resource/subsystem.hpp"
+#include "resource/text/quote.hpp"
 
 namespace canopy {
 namespace {
@@ -147,6 +147,9 @@ Graph GraphBuilder::build() && {
   if (drafts_.empty()) subsystem(containment);
   if (!keeps_subsystem_order_) put_containment_first();
   graph_.vertices_ = std::make_shared<const VertexTable>(std::move(vertices_));
+  graph_.type_names_ = graph_.vertices_->type_names();
+  graph_.kinds_ = graph_.vertices_->kinds();
+  graph_.kind_ids_ = graph_.vertices_->kind_ids();
   graph_.subsystems_.clear();
   for (SubsystemDraft& each : drafts_)
     graph_.subsystems_.push_back(

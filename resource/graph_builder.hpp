@@ -9,9 +9,10 @@
 #include <string_view>
 #include <vector>
 
-#include "canopy/resource/graph.hpp"
-#include "canopy/resource/shape_error.hpp"
-#include "canopy/resource/subsystem_draft.hpp"
+#include "resource/graph.hpp"
+#include "resource/shape_error.hpp"
+#include "resource/subsystem_draft.hpp"
+#include "resource/vertex_table.hpp"
 
 namespace canopy {
 

@@ -1,11 +1,15 @@
-#include "canopy/resource/ledger.hpp"
+#include "resource/ledger.hpp"
 
 #include <fmt/core.h>
 
 #include <cassert>
 #include <unordered_set>
+#include <utility>
 
-#include "canopy/resource/error.hpp"
+#include "resource/aggregate_planners.hpp"
+#include "resource/error.hpp"
+#include "resource/excerpt.hpp"
+#include "resource/job_index.hpp"
 
 namespace canopy {
 namespace {
@@ -16,41 +20,53 @@ void count(Counts& counts, Key key, int step) {
   if ((entry->second += step) == 0) counts.erase(entry);
 }
 
-std::vector<Place> sorted_with_twins(const Tree& tree, std::span<const Place> places) {
-  std::vector<Place> all;
-  for (const Place place : places)
-    tree.for_each_place(tree.vertex(place), [&](Place twin) { all.push_back(twin); });
+std::vector<TreePosition> sorted_with_aliases(const Tree& tree,
+                                              std::span<const TreePosition> positions) {
+  std::vector<TreePosition> all;
+  for (const TreePosition position : positions)
+    tree.for_each_position(tree.vertex(position),
+                           [&](TreePosition alias) { all.push_back(alias); });
   std::ranges::sort(all);
   return all;
 }
 
-bool any_in_subtree(const Tree& tree, std::span<const Place> sorted, Place top) {
+bool any_in_subtree(const Tree& tree, std::span<const TreePosition> sorted, TreePosition top) {
   const auto first = std::ranges::lower_bound(sorted, top);
   return first != sorted.end() && *first < tree.end(top);
-}
-
-std::vector<Place> map_places(const Tree& from, const Tree& to, std::span<const VertexId> new_ids) {
-  std::vector<Place> new_places(from.size(), nowhere);
-  for (std::uint32_t i = 0; i < from.size(); ++i) {
-    const VertexId old_id = from.vertex(Place(i));
-    const VertexId vertex = new_ids.empty() ? old_id : new_ids[index_of(old_id)];
-    if (vertex == no_vertex) continue;
-    const Place parent = i == 0 ? nowhere : new_places[index_of(from.parent(Place(i)))];
-    to.for_each_place(vertex, [&](Place place) {
-      if (to.parent(place) == parent) new_places[i] = place;
-    });
-  }
-  return new_places;
 }
 
 }  // namespace
 
 Ledger::Ledger(Graph graph, SubsystemId dominant)
-    : graph_(std::move(graph)), tree_(graph_, dominant), planners_(graph_, tree_) {}
+    : graph_(std::move(graph)), tree_(graph_, dominant), planners_(std::in_place, graph_, tree_) {}
+
+const std::unordered_map<JobId, Booking>& Ledger::bookings() const {
+  close_all_gaps();
+  return bookings_;
+}
 
 const Booking* Ledger::find(JobId job) const {
+  close_gaps(job);
   const auto found = bookings_.find(job);
   return found == bookings_.end() ? nullptr : &found->second;
+}
+
+std::size_t Ledger::for_each_hold_around(TreePosition top, const HoldVisitor& visit) const {
+  if (top == root_position || tree_.class_of(top).multi_parent) {
+    for (const auto& [job, booking] : bookings())
+      for (const Claim& claim : booking.plan.claims)
+        if (claim.hold != Hold::shared) visit(job, booking, claim);
+    return bookings_.size();
+  }
+  if (!job_index_) job_index_.emplace(std::in_place, tree_, bookings());
+  const std::vector<JobId> jobs = (*job_index_)->jobs_around(tree_, top);
+  for (const JobId job : jobs) {
+    const Booking& booking = *find(job);
+    for (const std::size_t index : excerpt_of(tree_, booking.plan.claims, {&top, 1}))
+      if (const Claim& claim = booking.plan.claims[index]; claim.hold != Hold::shared)
+        visit(job, booking, claim);
+  }
+  return jobs.size();
 }
 
 Time Ledger::next_event(Time time) const {
@@ -60,100 +76,145 @@ Time Ledger::next_event(Time time) const {
                   end == ends_.end() ? horizon : end->first);
 }
 
-void Ledger::commit(JobId job, Plan plan) {
-  assert(!find(job));
-  enter(job, bookings_.emplace(job, Booking{std::move(plan)}).first->second);
+std::optional<std::pair<Time, JobId>> Ledger::first_end() const {
+  return ends_.empty() ? std::nullopt : std::optional(*ends_.begin());
 }
 
-void Ledger::restore(JobId job, Plan plan) {
-  assert(!find(job));
-  plan.claims = split_wholes(tree_, plan.claims, [](Place) { return false; });
-  drop_later_twins(tree_, plan.claims);
-  require_room(plan);
-  enter(job, bookings_.emplace(job, Booking{std::move(plan), true}).first->second);
+void Ledger::commit(JobId job, Plan plan) { add(job, {std::move(plan)}); }
+
+void Ledger::adopt(JobId job, Plan plan) {
+  plan.claims = split_wholes(tree_, plan.claims, [](TreePosition) { return false; });
+  drop_later_aliases(tree_, plan.claims);
+  add(job, {std::move(plan), true});
 }
 
-void Ledger::require_room(const Plan& plan) const {
-  for (const Claim& claim : plan.claims) require_room(claim, plan.window);
+void Ledger::add(JobId job, Booking&& booking) {
+  const Window window = booking.plan.window;
+  // Siblings stand together in a plan, so one look at their block serves them all.
+  std::optional<BlockId> block;
+  Mask held = 0;
+  for (const Claim& claim : booking.plan.claims) {
+    const BlockBit member = tree_.block_bit(claim.place);
+    if (std::exchange(block, member.block) != member.block)
+      held = planners().occupancy(member.block).held_during(window);
+    const bool is_held = (held & member.mask()) != 0;
+    if (is_held || is_used_beyond(claim, window))
+      throw InputError(fmt::format(
+          "{} is {} by another job between {} and {}", graph_.name(tree_.vertex(claim.place)),
+          is_held ? "held" : "used", seconds_of(window.start), seconds_of(window.end)));
+  }
+  const auto [added, is_new] = bookings_.try_emplace(job, std::move(booking));
+  if (!is_new) throw InputError(fmt::format("job {} is still live", number_of(job)));
+  enter(job, added->second);
 }
 
-void Ledger::require_room(const Claim& claim, Window window) const {
-  const auto clash = [&](std::string_view how) {
-    return InputError(fmt::format("{} is {} by another job between {} and {}",
-                                  graph_.name(tree_.vertex(claim.place)), how,
-                                  seconds_of(window.start), seconds_of(window.end)));
-  };
-  const Seat seat = tree_.seat(claim.place);
-  if (planners_.occupancy(seat.block).held_during(window) & seat.mask()) throw clash("held");
-  if (claim.hold == Hold::shared || !tree_.is_branch(claim.place)) return;
-  const Amount room = claim.hold == Hold::part ? tree_.form(claim.place).amount - claim.part : 0;
-  if (planners_.timeline(tree_.branch(claim.place)).peak(window, Planners::own_column) > room)
-    throw clash("used");
+bool Ledger::has_room(const Claim& claim, Window window) const {
+  const BlockBit member = tree_.block_bit(claim.place);
+  return (planners().occupancy(member.block).held_during(window) & member.mask()) == 0 &&
+         !is_used_beyond(claim, window);
+}
+
+// Whether other jobs share the vertex, or have parts of it, to a degree that the claim cannot bear.
+bool Ledger::is_used_beyond(const Claim& claim, Window window) const {
+  if (claim.hold == Hold::shared || !tree_.is_branch(claim.place)) return false;
+  const Amount room =
+      claim.hold == Hold::part ? tree_.class_of(claim.place).amount - claim.part : 0;
+  return planners()
+             .timeline(tree_.branch(claim.place))
+             .peak(window, AggregatePlanners::own_column) > room;
 }
 
 void Ledger::cancel(JobId job) {
+  close_gaps(job);
   const auto booking = bookings_.find(job);
   assert(booking != bookings_.end());
   strike(job, booking->second);
   bookings_.erase(booking);
 }
 
-bool Ledger::release_subtrees(JobId job, std::span<const Place> tops) {
-  const std::vector<Place> sorted = sorted_with_twins(tree_, tops);
-  const auto is_top = [&](Place place) { return std::ranges::binary_search(sorted, place); };
-  auto claims = split_wholes(tree_, bookings_.at(job).plan.claims, [&](Place place) {
-    return !is_top(place) && any_in_subtree(tree_, sorted, place);
+bool Ledger::release_subtrees(JobId job, std::span<const TreePosition> tops) {
+  const std::vector<TreePosition> sorted = sorted_with_aliases(tree_, tops);
+  const auto is_top = [&](TreePosition position) {
+    return std::ranges::binary_search(sorted, position);
+  };
+  return shrink(job, sorted, [&](std::span<const Claim> excerpt) {
+    auto claims = split_wholes(tree_, excerpt, [&](TreePosition position) {
+      return !is_top(position) && any_in_subtree(tree_, sorted, position);
+    });
+    std::erase_if(claims, [&](const Claim& claim) {
+      TreePosition position = claim.place;
+      while (position != nowhere && !is_top(position)) position = tree_.parent(position);
+      return position != nowhere;
+    });
+    return claims;
   });
-  std::erase_if(claims, [&](const Claim& claim) {
-    Place place = claim.place;
-    while (place != nowhere && !is_top(place)) place = tree_.parent(place);
-    return place != nowhere;
-  });
-  return shrink(job, std::move(claims));
 }
 
-bool Ledger::release_places(JobId job, std::span<const Place> places) {
-  const std::vector<Place> sorted = sorted_with_twins(tree_, places);
-  auto claims = split_wholes(tree_, bookings_.at(job).plan.claims,
-                             [&](Place place) { return any_in_subtree(tree_, sorted, place); });
-  std::unordered_set<VertexId> released;
-  for (Claim& claim : claims) {
-    if (claim.hold == Hold::shared || !std::ranges::binary_search(sorted, claim.place)) continue;
-    released.insert(tree_.vertex(claim.place));
-    claim = {claim.place, Hold::shared};
-  }
-  for (const Place place : places)
-    if (!released.contains(tree_.vertex(place)))
-      throw InputError(
-          fmt::format("job {} does not hold {}", number_of(job), graph_.name(tree_.vertex(place))));
-  return shrink(job, std::move(claims));
+bool Ledger::release_positions(JobId job, std::span<const TreePosition> positions) {
+  const std::vector<TreePosition> sorted = sorted_with_aliases(tree_, positions);
+  return shrink(job, sorted, [&](std::span<const Claim> excerpt) {
+    auto claims = split_wholes(tree_, excerpt, [&](TreePosition position) {
+      return any_in_subtree(tree_, sorted, position);
+    });
+    std::unordered_set<VertexId> released;
+    for (Claim& claim : claims) {
+      if (claim.hold == Hold::shared || !std::ranges::binary_search(sorted, claim.place)) continue;
+      released.insert(tree_.vertex(claim.place));
+      claim = {claim.place, Hold::shared};
+    }
+    for (const TreePosition position : positions)
+      if (!released.contains(tree_.vertex(position)))
+        throw InputError(fmt::format("job {} does not hold {}", number_of(job),
+                                     graph_.name(tree_.vertex(position))));
+    return claims;
+  });
 }
 
-bool Ledger::shrink(JobId job, std::vector<Claim> claims) {
-  drop_idle_sharing(tree_, claims);
-  if (claims.empty()) {
-    cancel(job);
-    return false;
-  }
+// Only the claims at, beneath and above the tops are edited and posted again.
+bool Ledger::shrink(JobId job, std::vector<TreePosition> tops, const Edit& edit) {
   Booking& booking = bookings_.at(job);
-  strike(job, booking);
-  booking.plan.claims = std::move(claims);
-  enter(job, booking);
-  return true;
+  std::vector<Claim>& claims = booking.plan.claims;
+  auto shrunk = shrunk_.find(job);
+  if (shrunk == shrunk_.end()) {
+    // The first release also ends any idle sharing elsewhere in the job.
+    std::ranges::copy(idle_shares(claims), std::back_inserter(tops));
+    std::ranges::sort(tops);
+  }
+  std::vector<std::size_t> excerpt = excerpt_of(tree_, claims, tops);
+  if (shrunk != shrunk_.end())
+    std::erase_if(excerpt, [&](std::size_t index) { return !shrunk->second->has(index); });
+  Plan before{booking.plan.window};
+  for (const std::size_t index : excerpt) before.claims.push_back(claims[index]);
+  Plan after{before.window, edit(before.claims)};
+
+  KeptClaims& kept = *shrunk_.try_emplace(job, std::in_place, claims.size()).first->second;
+  kept.replace(tree_, claims, excerpt, after.claims);
+  post(job, before, booking.is_promise(), -1);
+  post(job, after, booking.is_promise(), 1);
+  if (kept.any()) return true;
+  cancel(job);
+  return false;
 }
 
-std::vector<JobId> Ledger::advance(Time now) {
+void Ledger::close_gaps(JobId job) const {
+  if (shrunk_.empty()) return;
+  if (const auto shrunk = shrunk_.extract(job))
+    shrunk.mapped()->close_gaps(bookings_.at(job).plan.claims);
+}
+
+void Ledger::close_all_gaps() const {
+  while (!shrunk_.empty()) close_gaps(shrunk_.begin()->first);
+}
+
+void Ledger::advance(Time now) {
   assert(now_ <= now && now < horizon);
   now_ = now;
-  std::vector<JobId> ended;
-  while (!ends_.empty() && ends_.begin()->first <= now)
-    cancel(ended.emplace_back(ends_.begin()->second));
-  return ended;
 }
 
 void Ledger::set_status(VertexId vertex, Status status) {
   graph_.set_status(vertex, status);
-  tree_.for_each_place(vertex, [&](Place place) { planners_.set_status(tree_, place, status); });
+  tree_.for_each_position(
+      vertex, [&](TreePosition position) { planners_->set_status(tree_, position, status); });
 }
 
 void Ledger::set_property(VertexId vertex, std::string key, std::string value) {
@@ -161,49 +222,29 @@ void Ledger::set_property(VertexId vertex, std::string key, std::string value) {
   ++property_changes_;
 }
 
-// The totals are not patched but counted again from the jobs, so no change of shape can leave
-// them wrong.
-std::vector<Place> Ledger::reshape(Graph graph, std::span<const VertexId> new_ids) {
-  const auto subsystem = graph.find_subsystem(graph_.subsystem_name(tree_.subsystem()));
-  Ledger next(std::move(graph), subsystem.value());
-  next.now_ = now_;
-  next.property_changes_ = property_changes_;
-  std::vector<Place> new_places = map_places(tree_, next.tree_, new_ids);
-
-  const auto has_changed = [&](Place top) {
-    const Place moved = new_places[index_of(top)];
-    if (moved == nowhere) return false;
-    const Form& form = next.tree_.form(moved);
-    return form.tangled || form.places != tree_.form(top).places;
-  };
-  for (const auto& [job, booking] : bookings_) {
-    auto claims = split_wholes(tree_, booking.plan.claims, has_changed);
-    for (Claim& claim : claims) claim.place = new_places[index_of(claim.place)];
-    std::erase_if(claims, [](const Claim& claim) { return claim.place == nowhere; });
-    drop_idle_sharing(next.tree_, claims);
-    Booking moved{{booking.plan.window, std::move(claims)}, booking.restored};
-    next.enter(job, next.bookings_.emplace(job, std::move(moved)).first->second);
-  }
-  *this = std::move(next);
-  return new_places;
-}
-
 void Ledger::enter(JobId job, const Booking& booking) {
+  count(starts_, booking.plan.window.start, 1);
   ends_.emplace(booking.plan.window.end, job);
-  planners_.book(tree_, booking.plan);
-  count_booking(booking, 1);
+  post(job, booking.plan, booking.is_promise(), 1);
 }
 
 void Ledger::strike(JobId job, const Booking& booking) {
+  count(starts_, booking.plan.window.start, -1);
   ends_.erase({booking.plan.window.end, job});
-  planners_.release(tree_, booking.plan);
-  count_booking(booking, -1);
+  post(job, booking.plan, booking.is_promise(), -1);
 }
 
-void Ledger::count_booking(const Booking& booking, int step) {
-  count(starts_, booking.plan.window.start, step);
-  if (!booking.restored || booking.plan.window.start == epoch) return;
-  for_each_listed(tree_, booking.plan.claims, [&](const Claim& claim) {
+// A step of 1 books the claims, and one of -1 frees them.
+void Ledger::post(JobId job, const Plan& plan, bool is_promise, int step) {
+  if (step > 0) {
+    planners_->book(tree_, plan);
+    if (job_index_) (*job_index_)->add(tree_, job, plan.claims);
+  } else {
+    planners_->release(tree_, plan);
+    if (job_index_) (*job_index_)->remove(tree_, job, plan.claims);
+  }
+  if (!is_promise) return;
+  for_each_listed(tree_, plan.claims, [&](const Claim& claim) {
     if (claim.hold == Hold::held) count(promised_, tree_.vertex(claim.place), step);
   });
 }

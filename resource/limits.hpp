@@ -8,15 +8,13 @@ namespace canopy::limits {
 inline constexpr std::size_t vertices = 100'000'000;
 inline constexpr std::size_t inner_vertices = 50'000'000;
 // Routes beyond the first to vertices with several parents, and to all beneath them.
-inline constexpr std::size_t repeated_places = 10'000'000;
+inline constexpr std::size_t alias_positions = 10'000'000;
 inline constexpr std::size_t edges = 200'000'000;        // in one subsystem
 inline constexpr std::size_t associations = 20'000'000;  // links in a GRUG recipe
 inline constexpr std::size_t subsystems = 64;
 inline constexpr std::size_t machine_depth = 256;
 inline constexpr std::size_t resource_types = 4096;
 inline constexpr std::size_t machine_xml_bytes = 16 << 20;  // a GRUG recipe or an hwloc file
-inline constexpr std::size_t hwloc_seconds = 10;
-inline constexpr std::size_t hwloc_os_index = 1'000'000;  // of a PU or a NUMA node
 inline constexpr std::size_t slurm_list_bytes = 1 << 20;
 inline constexpr std::size_t slurm_value_bytes = 4096;
 // These four are for all the files of one Slurm site together.
@@ -42,8 +40,8 @@ inline constexpr std::size_t jobspec_entries = 1000;
 inline constexpr std::size_t jobspec_depth = 64;
 inline constexpr std::size_t xor_variants = 1000;
 inline constexpr std::size_t variant_entries = 50'000;  // over all variants of one jobspec
-// Those entries times the machine's forms. A request of a few entries passes on any machine.
-inline constexpr std::size_t entries_times_forms = 5'000'000;
+// Those entries times the machine's subtree classes. A request of a few entries always passes.
+inline constexpr std::size_t entries_times_classes = 5'000'000;
 inline constexpr std::size_t few_entries = 20;
 // Cut from divisible pools, for a count that has no end.
 inline constexpr std::size_t slots_on_a_host = 1'000'000;
@@ -54,8 +52,11 @@ inline constexpr std::size_t cap_visits = 20'000'000;
 inline constexpr std::size_t cap_visits_per_vertex = 200;
 // Steps in the search for the best mix of an or-slot's shapes on one host.
 inline constexpr std::size_t or_slot_steps = 5'000'000;
-// Steps in one search for an assignment of vertices to siblings that compete for them.
+// Steps in one try to assign vertices to siblings that compete for them. A large machine has more.
 inline constexpr std::size_t assignment_steps = 30'000'000;
+inline constexpr std::size_t assignment_steps_per_vertex = 200;
+// Steps in one search for nodes that have a job's totals between them.
+inline constexpr std::size_t covering_steps = 5'000'000;
 inline constexpr std::size_t constraint_terms = 1000;
 inline constexpr std::size_t find_words = 1000;  // terms, joining words and parentheses
 
@@ -70,6 +71,8 @@ inline constexpr std::size_t log_count = 100'000'000;  // of CPUs, GPUs or insta
 inline constexpr std::size_t log_mebibytes = 10'000'000'000;
 inline constexpr std::size_t listed_gpus = 2'000'000;  // in a node list, each a vertex of its own
 inline constexpr std::size_t gang_instances = 100'000;
+inline constexpr std::size_t job_components = 128;  // of a heterogeneous job
+inline constexpr std::size_t job_layouts = 256;     // that are tried for one job of a Slurm log
 inline constexpr std::size_t elastic_blocks = 100'000;
 inline constexpr std::size_t sweep_runs = 10'000;
 

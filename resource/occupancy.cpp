@@ -1,4 +1,4 @@
-#include "canopy/resource/occupancy.hpp"
+#include "resource/occupancy.hpp"
 
 namespace canopy {
 

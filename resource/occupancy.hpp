@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "canopy/resource/tree.hpp"
+#include "resource/tree.hpp"
 
 namespace canopy {
 

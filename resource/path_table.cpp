@@ -1,4 +1,4 @@
-#include "canopy/resource/path_table.hpp"
+#include "resource/path_table.hpp"
 
 #include <algorithm>
 

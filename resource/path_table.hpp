@@ -9,7 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "canopy/resource/edges.hpp"
+#include "resource/edges.hpp"
 
 namespace canopy {
 

@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "canopy/resource/error.hpp"
-#include "canopy/resource/ids.hpp"
+#include "resource/error.hpp"
+#include "resource/graph.hpp"
 
 namespace canopy {
 

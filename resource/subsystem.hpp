@@ -4,8 +4,8 @@
 #include <string>
 #include <utility>
 
-#include "canopy/resource/edges.hpp"
-#include "canopy/resource/path_table.hpp"
+#include "resource/edges.hpp"
+#include "resource/path_table.hpp"
 
 namespace canopy {
 

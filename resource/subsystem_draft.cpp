@@ -1,9 +1,9 @@
-#include "canopy/resource/subsystem_draft.hpp"
+#include "resource/subsystem_draft.hpp"
 
 #include <fmt/core.h>
 
-#include "canopy/resource/error.hpp"
-#include "canopy/resource/limits.hpp"
+#include "resource/error.hpp"
+#include "resource/limits.hpp"
 
 namespace canopy {
 

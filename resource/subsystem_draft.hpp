@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "canopy/resource/vertex_table.hpp"
+#include "resource/vertex_table.hpp"
 
 namespace canopy {
 

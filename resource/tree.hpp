@@ -1,26 +1,33 @@
 // The dominant subsystem as matching sees it: a tree numbered in depth-first order, so that a
-// subtree is a run of places. A vertex with two parents has two places, which are twins.
+// subtree is a run of positions. A vertex with two parents has two positions, which are aliases.
 #pragma once
 
 #include <algorithm>
 #include <bit>
+#include <memory>
 #include <optional>
 #include <span>
 #include <unordered_map>
 #include <vector>
 
-#include "canopy/resource/graph.hpp"
+#include "resource/graph.hpp"
 
 namespace canopy {
 
+enum class TreePosition : std::uint32_t {};
+inline constexpr TreePosition root_position{0};
+// The parent of the root.
+inline constexpr TreePosition nowhere{~0U};
+
+enum class SubtreeClassId : std::uint32_t {};
+
 // Siblings stand in blocks of up to 64, and a set of them is a mask over their block.
 enum class BlockId : std::uint32_t {};
-enum class FormId : std::uint32_t {};
 using Mask = std::uint64_t;
 inline constexpr unsigned block_width = 64;
 
-// Where a place stands among its siblings.
-struct Seat {
+// Where a position stands among its siblings.
+struct BlockBit {
   BlockId block;
   unsigned bit;
 
@@ -37,11 +44,11 @@ struct Total {
   Amount amount;
 };
 
-// What subtrees of the same shape have in common. Most machines have a handful of forms, so a
-// question about shape is answered once a form, not once a vertex.
-struct Form {
+// What subtrees of the same shape have in common. Most machines have only a handful of classes, so
+// a question about shape is answered once for each class, not once for each vertex.
+struct SubtreeClass {
   struct Part {
-    FormId form;
+    SubtreeClassId subtree;
     std::uint32_t count;
   };
 
@@ -50,14 +57,14 @@ struct Form {
   std::string unit;
   bool divisible;
   Amount amount;              // the size, times Tree::scale of the type
-  std::vector<Part> parts;    // the children; a part's form has a lower id than this one
+  std::vector<Part> parts;    // the children, by class; their classes have lower ids
   std::vector<Total> totals;  // of every type strictly beneath, by rising type
-  std::uint32_t places;       // in the subtree, its top included
+  std::uint32_t positions;    // in the subtree, its top included
   bool ids_rise;              // among the children of each type, strictly, in tree order
   bool uniq_ids_rise;         // among all children
   bool has_nodes;             // a node or storage_node lies strictly beneath
-  bool tangled;               // the top or a vertex beneath it has twins
-  Place example;
+  bool multi_parent;          // the top or a vertex beneath it has aliases
+  TreePosition example;
 
   bool is_leaf() const { return parts.empty(); }
   std::optional<std::size_t> total_index(TypeId wanted) const {
@@ -71,11 +78,13 @@ struct Form {
   }
 };
 
-// The members of a block that have one form.
+// The members of a block that have one subtree class.
 struct Group {
-  FormId form;
+  SubtreeClassId subtree;
   Mask members;
 };
+
+class TreeIndex;
 
 class Tree {
  public:
@@ -83,60 +92,82 @@ class Tree {
   Tree(const Graph& graph, SubsystemId subsystem);
 
   SubsystemId subsystem() const { return subsystem_; }
-  std::size_t size() const { return places_.size(); }
+  std::size_t size() const { return positions_.size(); }
   unsigned height() const { return height_; }  // the number of levels
 
-  VertexId vertex(Place place) const { return places_[index_of(place)].vertex; }
-  Place parent(Place place) const { return parent(seat(place).block); }
-  unsigned depth(Place place) const { return blocks_[index_of(seat(place).block)].depth; }
-  // One past the last place of the subtree. The children of p are p + 1, then each end() in turn.
-  Place end(Place place) const { return Place(index_of(place) + form(place).places); }
-  bool is_beneath(Place place, Place top) const { return top < place && place < end(top); }
+  VertexId vertex(TreePosition position) const { return positions_[index_of(position)].vertex; }
+  TreePosition parent(TreePosition position) const { return parent(block_bit(position).block); }
+  unsigned depth(TreePosition position) const {
+    return blocks_[index_of(block_bit(position).block)].depth;
+  }
+  // One past the last position of the subtree. The children of p are p + 1, then each end() in
+  // turn.
+  TreePosition end(TreePosition position) const {
+    return TreePosition(index_of(position) + class_of(position).positions);
+  }
+  bool is_beneath(TreePosition position, TreePosition top) const {
+    return top < position && position < end(top);
+  }
+  // The lowest position whose subtree holds both, the first of which must not be the later.
+  TreePosition common_top(TreePosition first, TreePosition last) const {
+    while (last >= end(first)) first = parent(first);
+    return first;
+  }
   // The nearest `node` strictly above, or nowhere.
-  Place node_above(Place place) const { return blocks_[index_of(seat(place).block)].node; }
+  TreePosition node_above(TreePosition position) const {
+    return blocks_[index_of(block_bit(position).block)].node;
+  }
 
-  // The vertex's first place, or nowhere if it lies outside the tree.
-  Place place_of(VertexId vertex) const { return first_places_[index_of(vertex)]; }
-  // All places of a vertex that has several, in tree order; otherwise empty.
-  std::span<const Place> twins(Place place) const;
+  // The vertex's first position, or nowhere if it lies outside the tree.
+  TreePosition position_of(VertexId vertex) const { return first_positions_[index_of(vertex)]; }
+  // All positions of a vertex that has several, in tree order; otherwise empty.
+  std::span<const TreePosition> aliases(TreePosition position) const;
+
+  // For the library's own searches by name and by rank.
+  TreeIndex& index() const { return *index_; }
 
   template <class Visit>
-  void for_each_place(VertexId vertex, Visit visit) const {
-    const Place first = place_of(vertex);
+  void for_each_position(VertexId vertex, Visit visit) const {
+    const TreePosition first = position_of(vertex);
     if (first == nowhere) return;
-    const auto all = twins(first);
+    const auto all = aliases(first);
     std::ranges::for_each(all.empty() ? std::span(&first, 1) : all, visit);
   }
 
-  FormId form_id(Place place) const {
-    const std::uint32_t tag = places_[index_of(place)].tag;
-    return tag & leaf_tag ? FormId(tag & ~leaf_tag) : branches_[tag].form;
+  SubtreeClassId class_id(TreePosition position) const {
+    const std::uint32_t tag = positions_[index_of(position)].tag;
+    return tag & leaf_tag ? SubtreeClassId(tag & ~leaf_tag) : branches_[tag].subtree;
   }
-  const Form& form(FormId form) const { return forms_[index_of(form)]; }
-  const Form& form(Place place) const { return form(form_id(place)); }
-  std::span<const Form> forms() const { return forms_; }
-  TypeId type(Place place) const { return form(place).type; }
+  const SubtreeClass& class_of(SubtreeClassId subtree) const { return classes_[index_of(subtree)]; }
+  const SubtreeClass& class_of(TreePosition position) const { return class_of(class_id(position)); }
+  std::span<const SubtreeClass> classes() const { return classes_; }
+  TypeId type(TreePosition position) const { return class_of(position).type; }
   // Amounts of a type count thousandths if any vertex of the type is divisible.
   Amount scale(TypeId type) const { return scales_[index_of(type)]; }
 
-  // Inner vertices and divisible pools are branches: the places that need a planner of their own.
+  // Inner vertices and divisible pools are branches: the positions that need a planner of their
+  // own.
   std::size_t branch_count() const { return branches_.size(); }
-  bool is_branch(Place place) const { return !(places_[index_of(place)].tag & leaf_tag); }
-  std::uint32_t branch(Place place) const { return places_[index_of(place)].tag; }
-  const Form& branch_form(std::uint32_t branch) const { return form(branches_[branch].form); }
+  bool is_branch(TreePosition position) const {
+    return !(positions_[index_of(position)].tag & leaf_tag);
+  }
+  std::uint32_t branch(TreePosition position) const { return positions_[index_of(position)].tag; }
+  const SubtreeClass& branch_class(std::uint32_t branch) const {
+    return class_of(branches_[branch].subtree);
+  }
 
   std::size_t block_count() const { return blocks_.size(); }
-  Seat seat(Place place) const {
-    const std::uint32_t seat = places_[index_of(place)].seat;
-    return {BlockId(seat / block_width), seat % block_width};
+  BlockBit block_bit(TreePosition position) const {
+    const std::uint32_t block_bit = positions_[index_of(position)].block_bit;
+    return {BlockId(block_bit / block_width), block_bit % block_width};
   }
   // The blocks of the children. Those of `nowhere` hold the root alone.
-  BlockRange blocks(Place place) const {
-    if (place == nowhere) return {0, 1};
-    return is_branch(place) ? branches_[branch(place)].blocks : BlockRange{};
+  BlockRange blocks(TreePosition position) const {
+    if (position == nowhere) return {0, 1};
+    return is_branch(position) ? branches_[branch(position)].blocks : BlockRange{};
   }
-  Place parent(BlockId block) const { return blocks_[index_of(block)].parent; }
-  Place member(BlockId block, unsigned bit) const {
+  TreePosition parent(BlockId block) const { return blocks_[index_of(block)].parent; }
+  TreePosition member(BlockId block, unsigned bit) const {
     return members_[blocks_[index_of(block)].first_member + bit];
   }
   std::span<const Group> groups(BlockId block) const {
@@ -144,9 +175,10 @@ class Tree {
   }
 
   template <class Visit>
-  void for_each_child(Place place, Visit visit) const {
-    const Place last = end(place);
-    for (Place child{std::uint32_t(index_of(place) + 1)}; child < last; child = end(child))
+  void for_each_child(TreePosition position, Visit visit) const {
+    const TreePosition last = end(position);
+    for (TreePosition child{std::uint32_t(index_of(position) + 1)}; child < last;
+         child = end(child))
       visit(child);
   }
 
@@ -154,30 +186,31 @@ class Tree {
   class Builder;
   static constexpr std::uint32_t leaf_tag = 1U << 31;
 
-  struct PlaceRecord {
+  struct PositionRecord {
     VertexId vertex;
-    std::uint32_t seat;
-    std::uint32_t tag;  // the index of its branch, or leaf_tag and its form
+    std::uint32_t block_bit;
+    std::uint32_t tag;  // the index of its branch, or leaf_tag and its subtree class
   };
   struct Branch {
     BlockRange blocks;
-    FormId form;
+    SubtreeClassId subtree;
   };
   struct Block {
-    Place parent, node;
+    TreePosition parent, node;
     std::uint32_t first_member, layout, depth;
   };
 
   SubsystemId subsystem_;
   unsigned height_ = 1;
-  std::vector<PlaceRecord> places_;
-  std::vector<Place> first_places_, members_;
+  std::vector<PositionRecord> positions_;
+  std::vector<TreePosition> first_positions_, members_;
   std::vector<Branch> branches_;
   std::vector<Block> blocks_;
-  std::vector<Form> forms_;
+  std::vector<SubtreeClass> classes_;
   std::vector<std::vector<Group>> layouts_;
   std::vector<Amount> scales_;
-  std::unordered_map<VertexId, std::vector<Place>> twins_;
+  std::unordered_map<VertexId, std::vector<TreePosition>> aliases_;
+  std::shared_ptr<TreeIndex> index_;
 };
 
 // The number of the lowest member of a mask, which it takes out.

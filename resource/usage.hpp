@@ -5,17 +5,16 @@
 #include <string>
 #include <vector>
 
-#include "canopy/planner/time.hpp"
-#include "canopy/resource/ids.hpp"
+#include "resource/tree.hpp"
 
 namespace canopy {
 
-struct Usage {
+struct TypeUsage {
   std::string type;
   Amount used, total;
 };
 
 // Each list is sorted by type.
-using UsageByPlace = std::map<Place, std::vector<Usage>>;
+using UsageByPosition = std::map<TreePosition, std::vector<TypeUsage>>;
 
 }  // namespace canopy

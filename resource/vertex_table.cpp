@@ -1,4 +1,4 @@
-#include "canopy/resource/vertex_table.hpp"
+#include "resource/vertex_table.hpp"
 
 #include <algorithm>
 #include <cassert>
@@ -68,7 +68,9 @@ void VertexTable::set_uniq_id(VertexId vertex, std::int64_t uniq_id) {
 }
 
 void VertexTable::set_name(VertexId vertex, std::string_view name) {
-  if (!has_name(vertex, name)) own_names_.set(vertex, std::string(name));
+  if (has_name(vertex, name)) return;
+  own_names_.set(vertex, std::string(name));
+  types_with_own_names_.insert(kind(vertex).type);
 }
 
 void VertexTable::set_properties(VertexId vertex, const Properties& properties) {

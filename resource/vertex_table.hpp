@@ -7,29 +7,16 @@
 #include <limits>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
 
-#include "canopy/planner/time.hpp"
-#include "canopy/resource/ids.hpp"
+#include "resource/graph.hpp"
 
 namespace canopy {
-
-// What like vertices have in common.
-struct Kind {
-  TypeId type;
-  std::string basename;
-  Amount size = 1;
-  std::string unit;
-  bool divisible = false;  // only a leaf can be
-
-  friend auto operator<=>(const Kind&, const Kind&) = default;
-};
-
-using Properties = std::map<std::string, std::string, std::less<>>;
 
 // 64-bit numbers in 32 bits each, since nearly all of them are small.
 class NumberColumn {
@@ -82,6 +69,7 @@ class VertexTable {
   std::span<const std::string> type_names() const { return type_names_; }
   std::optional<TypeId> find_type(std::string_view name) const;
   std::span<const Kind> kinds() const { return kinds_; }
+  std::span<const KindId> kind_ids() const { return kind_ids_; }
 
   KindId kind_id(VertexId vertex) const { return kind_ids_[index_of(vertex)]; }
   const Kind& kind(VertexId vertex) const { return kinds_[index_of(kind_id(vertex))]; }
@@ -104,6 +92,7 @@ class VertexTable {
   }
   // Null if the name is the basename and the id.
   const std::string* own_name(VertexId vertex) const { return own_names_.find(vertex); }
+  const std::set<TypeId>& types_with_own_names() const { return types_with_own_names_; }
   bool has_name(VertexId vertex, std::string_view name) const;
   // The vertices whose name holds this character.
   std::vector<VertexId> names_with(char character) const;
@@ -141,6 +130,7 @@ class VertexTable {
   NumberColumn ids_, ranks_;
   NumberColumn uniq_ids_;  // ends with the last one that differs from the vertex's own number
   SparseColumn<std::string> own_names_;
+  std::set<TypeId> types_with_own_names_;
   SparseColumn<Properties> properties_;
 };
 

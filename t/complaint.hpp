@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "canopy/resource/error.hpp"
+#include "resource/error.hpp"
 
 namespace canopy {
 

@@ -9,6 +9,12 @@ if(NOT picture MATCHES "^digraph.*multi_scale=4")
   message(FATAL_ERROR "The picture lacks the recipe's attributes:\n${picture}")
 endif()
 
+file(CREATE_LINK powered-racks.graphml ${folder}/powered-racks.dot SYMBOLIC)
+execute_process(COMMAND ${PROGRAM} ${folder}/powered-racks.graphml ERROR_VARIABLE complaint)
+if(NOT complaint MATCHES "would overwrite the input file")
+  message(FATAL_ERROR "A picture that is a link to the recipe gives: ${complaint}")
+endif()
+
 execute_process(COMMAND ${PROGRAM} ${folder}/absent.graphml
                 RESULT_VARIABLE status ERROR_VARIABLE complaint)
 if(NOT status EQUAL 1 OR NOT complaint MATCHES "ERROR.*absent.graphml")

@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <string>
 
-#include "canopy/resource/text/file.hpp"
+#include "resource/text/file.hpp"
 
 namespace canopy {
 

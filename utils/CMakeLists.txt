@@ -1,7 +1,7 @@
 pkg_check_modules(libedit REQUIRED IMPORTED_TARGET GLOBAL libedit)
 
 canopy_room(utils shell sim)
-target_link_libraries(canopy_utils PUBLIC canopy_graphs canopy_match PRIVATE fmt::fmt)
+target_link_libraries(canopy_utils PUBLIC canopy_graphs canopy_schedule PRIVATE fmt::fmt)
 
 # The shell is a library of its own, so that a program on libcanopy loads no line editor.
 file(GLOB shell_sources CONFIGURE_DEPENDS shell/*.cpp)

@@ -1,28 +1,140 @@
-// The one facade over a machine, its matcher and its jobs. The shell and the C interface stand on
-// it. A call that throws InputError has changed nothing. Engines share no state that can change, so
-// each thread may use its own, and a copy goes its own way.
+// The facade of text over a cluster, with a record of its jobs. The shell and the C interface stand
+// on it. A call that throws InputError has changed nothing. Engines share no state that can change,
+// so each thread may use its own, and a copy goes its own way.
 #pragma once
 
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "canopy/graphs/sets.hpp"
-#include "canopy/graphs/writers.hpp"
-#include "canopy/match/matcher.hpp"
-#include "canopy/resource/error.hpp"
-#include "canopy/resource/ledger.hpp"
-#include "canopy/utils/job_records.hpp"
-#include "canopy/utils/operations.hpp"
-#include "canopy/utils/request_cache.hpp"
-#include "canopy/utils/stopwatch.hpp"
+#include "match/schedule/cluster.hpp"
+#include "resource/error.hpp"
 
 namespace canopy {
 
-struct Census;       // match/explain/census.hpp
-struct Explanation;  // match/explain/explanation.hpp
+class Stopwatch;
+struct WholeNodeMemo;
+
+// The formats of sets, by the names that the shell takes. Both throw InputError for any other.
+struct SetReader;
+struct Writer;
+const SetReader& set_reader_named(std::string_view name);  // NOLINT(*-redundant-declaration)
+const Writer& writer_named(std::string_view name);         // NOLINT(*-redundant-declaration)
+
+// The six things that can be asked about a jobspec.
+enum class Operation : std::uint8_t {
+  allocate,
+  allocate_with_satisfiability,
+  allocate_orelse_reserve,
+  satisfiability,
+  without_allocating,
+  without_allocating_future,
+};
+
+struct OperationRules {
+  Operation operation;
+  std::string_view name;     // followed by a NUL
+  std::optional<When> when;  // the start times to try, if it looks for a placement
+  bool books;
+  bool judges;  // it tells "never" from "not now"
+  std::string_view summary;
+};
+
+inline constexpr std::array<OperationRules, 6> operations{{
+    {Operation::allocate, "allocate", When::now, true, false, "Book resources now"},
+    {Operation::allocate_with_satisfiability, "allocate_with_satisfiability", When::now, true, true,
+     "Book them now, or say whether the job could ever fit"},
+    {Operation::allocate_orelse_reserve, "allocate_orelse_reserve", When::now_or_later, true, true,
+     "Book them now, or else at the earliest time"},
+    {Operation::satisfiability, "satisfiability", std::nullopt, false, true,
+     "Say whether the job fits the idle machine"},
+    {Operation::without_allocating, "without_allocating", When::now, false, false,
+     "Show what the job would get now"},
+    {Operation::without_allocating_future, "without_allocating_future", When::now_or_later, false,
+     true, "Show what it would get at the earliest time"},
+}};
+
+constexpr const OperationRules& rules_of(Operation operation) {
+  return operations[index_of(operation)];
+}
+
+constexpr std::optional<Operation> find_operation(std::string_view name) {
+  for (const OperationRules& rules : operations)
+    if (rules.name == name) return rules.operation;
+  return std::nullopt;
+}
+
+// A job is pending if its reservation could not begin, and no other time is in sight.
+enum class JobState : std::uint8_t { allocated, reserved, canceled, completed, pending };
+
+// "ALLOCATED", "RESERVED", "CANCELED", "COMPLETED" or "PENDING".
+std::string_view name_of(JobState state);
+
+struct JobRecord {
+  JobId id;
+  Time start;
+  float match_seconds;
+  std::uint32_t source;  // for JobRecords::source_name
+  JobState state;
+
+  bool is_booked() const { return state == JobState::allocated || state == JobState::reserved; }
+  bool is_live() const { return is_booked() || state == JobState::pending; }
+};
+
+// What it takes to plan a matched job anew, for as long as it has not begun.
+struct WaitingJob {
+  std::string jobspec;  // as text
+  bool has_lost_vertices = false;
+};
+using WaitingJobs = std::map<JobId, WaitingJob>;
+
+struct MatchTimes {
+  double least = 0, most = 0, mean = 0;
+};
+
+// The ledger forgets a job when it ends. This keeps one small record of every job ever booked.
+class JobRecords {
+ public:
+  // By rising id.
+  const std::deque<JobRecord>& all() const { return records_; }
+  const JobRecord* find(JobId job) const;
+  bool is_live(JobId job) const {
+    const JobRecord* record = find(job);
+    return record && record->is_live();
+  }
+  // The name of the jobspec or set that the job came from.
+  std::string_view source_name(const JobRecord& record) const { return name(record.source); }
+  MatchTimes match_times() const;
+
+  // Replaces the record of a past job with the same id.
+  void add(JobId job, JobState state, Time start, std::string_view source, double match_seconds);
+  void set_state(JobId job, JobState state, std::optional<Time> start = std::nullopt);
+  // Of the reservations, the one that starts first.
+  std::optional<std::pair<Time, JobId>> first_reservation() const;
+  const std::set<JobId>& pending() const { return pending_; }
+
+ private:
+  void index(const JobRecord& record);
+  std::size_t position_of(JobId job) const;
+  std::string_view name(std::uint32_t number) const;
+  std::uint32_t intern(std::string_view text);
+
+  std::deque<JobRecord> records_;
+  std::set<std::pair<Time, JobId>> reservations_;
+  std::set<JobId> pending_;
+  // Every job may come from a file of its own, so a name costs little more than its letters: they
+  // stand end to end, and only recent ones are found again. Number 0 is the empty name.
+  std::string names_;
+  std::vector<std::size_t> name_starts_{0, 0};
+  std::array<std::uint32_t, 1024> recent_names_{};  // by hash
+};
 
 struct EngineOptions {
   std::string load_format;  // if empty, the extension of the machine's name decides
@@ -78,8 +190,8 @@ class Engine {
 
   // Their load_format is the one that was used.
   const EngineOptions& options() const { return options_; }
-  const Ledger& ledger() const { return ledger_; }
-  const Graph& graph() const { return ledger_.graph(); }
+  const Ledger& ledger() const { return cluster_.ledger(); }
+  const Graph& graph() const { return cluster_.graph(); }
   const JobRecords& jobs() const { return jobs_; }
   const JobRecord& job(JobId job) const;
   double load_seconds() const { return load_seconds_; }
@@ -106,7 +218,7 @@ class Engine {
   // Frees part of an allocation. Returns whether that was all of it.
   bool cancel_part(JobId job, const SetReader& reader, Source given);
   // Moves now forward. Jobs that end by then are completed, and reservations that begin by then
-  // are allocated.
+  // are allocated. One that has lost a vertex, or has one that is down, is planned anew.
   void advance(Duration duration);
 
   // Appends the vertices that a `find` expression selects, in the match format.
@@ -133,27 +245,26 @@ class Engine {
 
   Engine(Graph graph, const Settings& settings, const Stopwatch& loading);
 
-  std::shared_ptr<const Request> request_for(Source jobspec);
-  std::shared_ptr<const Request> request_for(const Jobspec& jobspec);
-  Answer decide(Operation operation, const Request& request, std::string_view name,
+  Answer decide(Operation operation, const RequestHandle& request, std::string_view name,
                 std::string* set, std::optional<JobId> own_id, const Stopwatch& stopwatch);
-  std::optional<Placement> place(const Request& request, When when);
-  bool is_satisfiable(const Request& request);
   void print(const Placement& placement, const Jobspec& jobspec, std::string& set);
-  void book(JobId job, const Request& request, Plan plan);
+  void book(JobId job, const RequestHandle& request, Plan plan);
   void note_ended(JobId job, JobState state);
   void require_free_id(JobId job) const;
   void require_live(JobId job) const;
   void record(const Answer& answer, std::string_view source);
-  void remove(SubsystemId subsystem, std::span<const VertexId> tops);
-  void reshape(Graph graph, std::span<const VertexId> new_ids);
+  void apply(TopologyChange change);
+
+  void move_clock(Time now);
+  void begin_reservation(JobId job);
+  void plan_anew(JobId job);
+  void plan_pending_jobs();
 
   EngineOptions options_;
   const Writer* writer_;
-  Ledger ledger_;
-  Matcher matcher_;
-  RequestCache requests_;
-  WholeNodeMemo whole_nodes_;
+  Cluster cluster_;
+  WaitingJobs waiting_;
+  Indirect<WholeNodeMemo> whole_nodes_;
   JobRecords jobs_;
   JobId counter_{1};
   double load_seconds_;

@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "canopy/resource/ledger.hpp"
-#include "canopy/resource/text/idset.hpp"
+#include "resource/ledger.hpp"
+#include "resource/text/idset.hpp"
 
 namespace canopy {
 

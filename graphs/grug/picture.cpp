@@ -1,8 +1,8 @@
-#include "canopy/graphs/grug/picture.hpp"
+#include "graphs/grug/picture.hpp"
 
 #include <fmt/core.h>
 
-#include "canopy/graphs/dot.hpp"
+#include "graphs/dot.hpp"
 
 namespace canopy {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "canopy/graphs/grug/recipe.hpp"
+#include "graphs/grug/recipe.hpp"
 
 namespace canopy {
 

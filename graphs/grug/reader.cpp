@@ -1,4 +1,4 @@
-#include "canopy/graphs/grug/reader.hpp"
+#include "graphs/grug/reader.hpp"
 
 #include <fmt/core.h>
 
@@ -7,10 +7,10 @@
 #include <unordered_map>
 #include <utility>
 
-#include "canopy/graphs/grug/steps.hpp"
-#include "canopy/resource/graph_builder.hpp"
-#include "canopy/resource/limits.hpp"
-#include "canopy/resource/text/quote.hpp"
+#include "graphs/grug/steps.hpp"
+#include "resource/graph_builder.hpp"
+#include "resource/limits.hpp"
+#include "resource/text/quote.hpp"
 
 namespace canopy {
 namespace {
@@ -144,7 +144,7 @@ class Generator {
   }
 
   // Sources are linked to the targets that have the same key.
-  struct Group {
+  struct PathGroup {
     VertexList targets;
     bool is_linked = false;
   };
@@ -164,13 +164,13 @@ class Generator {
   }
 
   void associate(const RecipeLink& link) {
-    std::unordered_map<std::string, Group> groups;
+    std::unordered_map<std::string, PathGroup> groups;
     made_[recipe_.kinds[link.target].type].for_each([&](VertexId target) {
       if (const auto key = group_key(link, target, link.target_levels_up))
         groups[*key].targets.append(target);
     });
 
-    std::vector<std::pair<VertexId, Group*>> pairs;
+    std::vector<std::pair<VertexId, PathGroup*>> pairs;
     instances_[link.source].for_each([&](VertexId source) {
       const auto key = group_key(link, source, link.source_levels_up);
       const auto group = key ? groups.find(*key) : groups.end();

@@ -1,7 +1,7 @@
 // GRUG: a machine generated from a recipe in GraphML.
 #pragma once
 
-#include "canopy/graphs/readers.hpp"
+#include "graphs/readers.hpp"
 
 namespace canopy {
 

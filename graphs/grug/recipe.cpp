@@ -1,4 +1,4 @@
-#include "canopy/graphs/grug/recipe.hpp"
+#include "graphs/grug/recipe.hpp"
 
 #include <fmt/core.h>
 
@@ -8,10 +8,10 @@
 #include <ranges>
 #include <span>
 
-#include "canopy/graphs/xml.hpp"
-#include "canopy/resource/text/names.hpp"
-#include "canopy/resource/text/number.hpp"
-#include "canopy/resource/text/quote.hpp"
+#include "graphs/xml.hpp"
+#include "resource/text/names.hpp"
+#include "resource/text/number.hpp"
+#include "resource/text/quote.hpp"
 
 namespace canopy {
 namespace {

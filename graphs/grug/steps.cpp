@@ -1,14 +1,14 @@
-#include "canopy/graphs/grug/steps.hpp"
+#include "graphs/grug/steps.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 
-#include "canopy/graphs/capped_product.hpp"
-#include "canopy/resource/error.hpp"
-#include "canopy/resource/limits.hpp"
-#include "canopy/resource/text/quote.hpp"
+#include "graphs/vertex_product.hpp"
+#include "resource/error.hpp"
+#include "resource/limits.hpp"
+#include "resource/text/quote.hpp"
 
 namespace canopy {
 namespace {
@@ -62,7 +62,7 @@ class RecipeWalk {
 
     const RecipeStep step{link.target, &link, link.line, id_period(link.id_scope)};
     if (link.method != Method::multiply) return expand(step, sources ? made_[target.type] : 0);
-    const std::size_t instances = capped_product(sources, link.scale);
+    const std::size_t instances = vertex_product(sources, link.scale);
     count_vertices(step, instances);
     expand(step, instances);
   }
@@ -80,7 +80,7 @@ class RecipeWalk {
     std::size_t period = 1;
     for (auto above = route_.rbegin() + 1; above != route_.rend() && scope > 0; ++above) {
       if ((*above)->method != Method::multiply) continue;
-      period = capped_product(period, (*above)->scale);
+      period = vertex_product(period, (*above)->scale);
       --scope;
     }
     return period;

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "canopy/graphs/grug/recipe.hpp"
+#include "graphs/grug/recipe.hpp"
 
 namespace canopy {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "canopy/resource/graph_builder.hpp"
-#include "canopy/resource/text/source.hpp"
+#include "resource/error.hpp"
+#include "resource/graph_builder.hpp"
 
 namespace canopy {
 

@@ -1,7 +1,7 @@
-#include "canopy/graphs/hwloc/reader.hpp"
+#include "graphs/hwloc/reader.hpp"
 
-#include "canopy/graphs/hwloc/node_layout.hpp"
-#include "canopy/resource/text/hostlist.hpp"
+#include "graphs/hwloc/node_layout.hpp"
+#include "resource/text/hostlist.hpp"
 
 namespace canopy {
 

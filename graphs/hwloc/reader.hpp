@@ -1,7 +1,7 @@
 // hwloc XML: one node, as `lstopo` describes it, beneath a cluster.
 #pragma once
 
-#include "canopy/graphs/readers.hpp"
+#include "graphs/readers.hpp"
 
 namespace canopy {
 

@@ -1,19 +1,17 @@
-// hwloc XML, loaded by libhwloc.
+// hwloc XML of formats 1 to 3, read into the tree that hwloc 2 shows of it. libhwloc is not used:
+// it crashes on some damaged files, and cannot read a format newer than itself.
 #pragma once
 
-#include <hwloc.h>
+#include "graphs/hwloc/object.hpp"
+#include "graphs/xml.hpp"
 
-#include <functional>
-#include <string>
+namespace canopy::hwloc {
 
-#include "canopy/resource/text/source.hpp"
+// 1, 2 or 3. Throws InputError for any other.
+int format_of(const XmlFile& xml);
 
-namespace canopy {
+// The Machine object, without the CPUs and NUMA nodes that the file marks as not allowed, and with
+// only those groups and caches that add structure. Throws InputError.
+Object read_topology(const XmlFile& xml);
 
-// Loads the important I/O objects and the caches that add structure, and returns what `describe`
-// says of the root. libhwloc crashes on some damaged files and prints its own complaints, so both
-// steps run in a child process. Throws InputError.
-std::string describe_topology(Source source,
-                              const std::function<std::string(hwloc_obj_t)>& describe);
-
-}  // namespace canopy
+}  // namespace canopy::hwloc

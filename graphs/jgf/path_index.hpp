@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "canopy/resource/ids.hpp"
+#include "resource/graph.hpp"
 
 namespace canopy {
 

@@ -1,24 +1,24 @@
-#include "canopy/graphs/jgf/reader.hpp"
+#include "graphs/jgf/reader.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "canopy/graphs/jgf/path_index.hpp"
-#include "canopy/graphs/jgf/references.hpp"
-#include "canopy/graphs/jgf/scanner.hpp"
-#include "canopy/graphs/sets.hpp"
-#include "canopy/resource/graph_builder.hpp"
-#include "canopy/resource/text/quote.hpp"
+#include "graphs/jgf/path_index.hpp"
+#include "graphs/jgf/references.hpp"
+#include "graphs/jgf/scanner.hpp"
+#include "graphs/sets.hpp"
+#include "resource/graph_builder.hpp"
+#include "resource/text/quote.hpp"
 
 namespace canopy {
 namespace {
 
 // Adds one file to a machine, which may be empty.
-class Loader {
+class JgfLoader {
  public:
-  explicit Loader(Source source) : source_(source) { builder_.hide_units(); }
-  Loader(Source source, const Graph& base) : source_(source), base_(&base), builder_(base) {}
+  JgfLoader(Source source, JgfRoot root) : source_(source), root_(root) { builder_.hide_units(); }
+  JgfLoader(Source source, const Graph& base) : source_(source), base_(&base), builder_(base) {}
 
   Graph load() && {
     scan({[this](const JgfNode& node) { add_node(node); },
@@ -35,7 +35,7 @@ class Loader {
   }
 
  private:
-  void scan(const JgfVisitor& visitor) const { scan_jgf(source_, JgfRoot::document, visitor); }
+  void scan(const JgfVisitor& visitor) const { scan_jgf(source_, root_, visitor); }
 
   void add_node(const JgfNode& node) {
     const VertexId known = same_vertex(node);
@@ -93,7 +93,23 @@ class Loader {
     const VertexId parent = end_of_edge(edge.source, "source");
     const VertexId child = end_of_edge(edge.target, "target");
     if (base_ && index_of(std::max(parent, child)) < base_->vertex_count()) return;
-    builder_.add_edge(builder_.subsystem(edge.subsystem), parent, child);
+    const SubsystemId subsystem = subsystem_of(edge);
+    // A recipe can give the way back any name, so the paths have to tell.
+    const bool may_lead_back = !edge.relation.empty() && edge.relation != "contains";
+    if (!may_lead_back || !lies_beneath(subsystem, parent, child))
+      builder_.add_edge(subsystem, parent, child);
+  }
+
+  // Only paths bring in a subsystem, so that a misspelt name on an edge cannot drop the edge.
+  SubsystemId subsystem_of(const JgfEdge& edge) const {
+    if (const auto subsystem = builder_.find_subsystem(edge.subsystem)) return *subsystem;
+    throw InputError(fmt::format("an edge is in the subsystem {}, but no node has a path in it",
+                                 quote(edge.subsystem)));
+  }
+
+  bool lies_beneath(SubsystemId subsystem, VertexId vertex, VertexId other) const {
+    const std::string above = builder_.path(subsystem, other);
+    return !above.empty() && builder_.path(subsystem, vertex).starts_with(above + '/');
   }
 
   VertexId end_of_edge(std::string_view id, std::string_view end) const {
@@ -119,6 +135,7 @@ class Loader {
   }
 
   Source source_;
+  JgfRoot root_ = JgfRoot::document;
   const Graph* base_ = nullptr;
   GraphBuilder builder_;
   References references_;
@@ -127,8 +144,8 @@ class Loader {
 
 }  // namespace
 
-Graph read_jgf(Source source, const ReadOptions& /*options*/) { return Loader(source).load(); }
+Graph read_jgf(Source source, JgfRoot root) { return JgfLoader(source, root).load(); }
 
-Graph attach_jgf(const Graph& graph, Source source) { return Loader(source, graph).load(); }
+Graph attach_jgf(const Graph& graph, Source source) { return JgfLoader(source, graph).load(); }
 
 }  // namespace canopy

@@ -1,10 +1,10 @@
 // Reads a machine in the JSON Graph Format (Flux RFC 40), shorthand included.
 #pragma once
 
-#include "canopy/graphs/readers.hpp"
+#include "graphs/jgf/scanner.hpp"
 
 namespace canopy {
 
-Graph read_jgf(Source source, const ReadOptions& options);
+Graph read_jgf(Source source, JgfRoot root);
 
 }  // namespace canopy

@@ -1,8 +1,8 @@
-#include "canopy/graphs/jgf/references.hpp"
+#include "graphs/jgf/references.hpp"
 
-#include "canopy/resource/error.hpp"
-#include "canopy/resource/text/number.hpp"
-#include "canopy/resource/text/quote.hpp"
+#include "resource/error.hpp"
+#include "resource/text/number.hpp"
+#include "resource/text/quote.hpp"
 
 namespace canopy {
 namespace {

@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "canopy/resource/ids.hpp"
+#include "resource/graph.hpp"
 
 namespace canopy {
 

@@ -1,4 +1,4 @@
-#include "canopy/graphs/jgf/scanner.hpp"
+#include "graphs/jgf/scanner.hpp"
 
 #include <fmt/core.h>
 #include <rapidjson/error/en.h>
@@ -8,14 +8,14 @@
 #include <cmath>
 #include <optional>
 
-#include "canopy/graphs/jgf/schema.hpp"
-#include "canopy/graphs/jgf/view_stream.hpp"
-#include "canopy/resource/error.hpp"
-#include "canopy/resource/limits.hpp"
-#include "canopy/resource/text/file.hpp"
-#include "canopy/resource/text/hostlist.hpp"
-#include "canopy/resource/text/number.hpp"
-#include "canopy/resource/text/quote.hpp"
+#include "graphs/jgf/schema.hpp"
+#include "graphs/jgf/view_stream.hpp"
+#include "resource/error.hpp"
+#include "resource/limits.hpp"
+#include "resource/text/file.hpp"
+#include "resource/text/hostlist.hpp"
+#include "resource/text/number.hpp"
+#include "resource/text/quote.hpp"
 
 namespace canopy {
 namespace {
@@ -56,7 +56,7 @@ class Scanner : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Scanner> 
   bool EndArray(rapidjson::SizeType) { return close(); }
 
   bool Key(const char* data, rapidjson::SizeType size, bool) {
-    Level& level = levels_[depth_];
+    OpenValue& level = levels_[depth_];
     key_ = unescape_({data, size});
     if (!level.rule->each) next_ = &member(level, key_);
     return true;
@@ -64,7 +64,9 @@ class Scanner : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Scanner> 
 
   bool String(const char* data, rapidjson::SizeType size, bool) {
     const std::string_view text = unescape_({data, size});
-    if (next_->json == Json::string)
+    if (next_->field == Field::relation || next_->field == Field::relations)
+      edge_.relation = text;
+    else if (next_->json == Json::string)
       take_string(text);
     else if (is_read())
       refuse_value("the string " + quote(text));
@@ -110,7 +112,7 @@ class Scanner : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Scanner> 
 
  private:
   // An object or list that is open.
-  struct Level {
+  struct OpenValue {
     const Rule* rule = &jgf::ignored_rule;
     const char* start = nullptr;
     std::size_t next_member = 0;
@@ -132,7 +134,7 @@ class Scanner : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Scanner> 
   }
 
   // Keys mostly come in the schema's order, so the search goes on from the last one found.
-  static const Rule& member(Level& level, std::string_view key) {
+  static const Rule& member(OpenValue& level, std::string_view key) {
     const auto members = level.rule->members;
     for (std::size_t tried = 0; tried < members.size(); ++tried) {
       if (level.next_member == members.size()) level.next_member = 0;
@@ -179,7 +181,7 @@ class Scanner : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Scanner> 
   }
 
   bool close() {
-    const Level& level = levels_[depth_--];
+    const OpenValue& level = levels_[depth_--];
     const Rule* each = levels_[depth_].rule->each;
     next_ = each ? each : &jgf::ignored_rule;
     try {
@@ -193,7 +195,7 @@ class Scanner : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Scanner> 
   void leave(Field field) {
     if (field == Field::graph) require(Field::nodes, "the graph has no 'nodes'");
     if (field == Field::node) visitor_.node(finished_node());
-    if (field == Field::edge) visitor_.edge(finished_edge());
+    if (field == Field::edge) finish_edge();
     if (field == Field::node || field == Field::edge) seen_ = seen_outside_;
   }
 
@@ -209,6 +211,7 @@ class Scanner : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Scanner> 
       case Field::source: edge_.source = text; break;
       case Field::target: edge_.target = text; break;
       case Field::subsystem: edge_.subsystem = text; break;
+      case Field::relation_in_subsystem: relations_.emplace_back(key_, text); break;
       case Field::free_ranks: take_free_ranks(text); break;
       default: break;
     }
@@ -289,11 +292,19 @@ class Scanner : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Scanner> 
     return split_host_name(node_.name).number;
   }
 
-  const JgfEdge& finished_edge() {
+  void finish_edge() {
     require(Field::source, "an edge has no 'source'");
     require(Field::target, "an edge has no 'target'");
     if (!has(Field::subsystem)) edge_.subsystem = containment;
-    return edge_;
+    if (relations_.empty()) visit_edge(edge_);
+    for (const auto& [subsystem, relation] : relations_)
+      visit_edge({edge_.source, edge_.target, subsystem, relation});
+    relations_.clear();
+    edge_.relation = {};
+  }
+
+  void visit_edge(const JgfEdge& edge) const {
+    if (edge.relation != "in" && edge.relation != "draws_from") visitor_.edge(edge);
   }
 
   void require(Field field, const char* cause) const {
@@ -319,7 +330,7 @@ class Scanner : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Scanner> 
   ViewStream stream_;
   Unescaper unescape_;
 
-  std::array<Level, limits::document_depth + 1> levels_;  // the first stands for no container
+  std::array<OpenValue, limits::document_depth + 1> levels_;  // the first stands for no container
   std::size_t depth_ = 0;
   const Rule* next_ = nullptr;  // for the value that comes next
   std::string_view key_;        // of that value
@@ -331,6 +342,7 @@ class Scanner : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Scanner> 
   JgfNode node_{};
   std::string default_name_;
   JgfEdge edge_;
+  std::vector<std::pair<std::string_view, std::string_view>> relations_;  // by subsystem
 };
 
 }  // namespace

@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "canopy/resource/graph.hpp"
-#include "canopy/resource/text/idset.hpp"
-#include "canopy/resource/text/source.hpp"
+#include "resource/error.hpp"
+#include "resource/graph.hpp"
+#include "resource/text/idset.hpp"
 
 namespace canopy {
 
@@ -33,8 +33,11 @@ struct JgfNode {
 
 struct JgfEdge {
   std::string_view source, target, subsystem;
+  std::string_view relation;  // such as "contains"; empty if the file gives none
 };
 
+// An edge in several subsystems comes once for each. One that leads back to a parent, with the
+// relation "in" or "draws_from", does not come at all.
 // All nodes come before any edge, whatever their order in the file. A list without a function is
 // passed over. An InputError that a function throws gets the file and line of its node or edge.
 struct JgfVisitor {

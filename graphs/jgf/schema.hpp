@@ -16,7 +16,7 @@ enum class Field : std::uint8_t {
   ignored, document, scheduling, graph, free_ranks,
   nodes, node, reference, metadata, type, basename, name, id, uniq_id, rank, exclusive, unit, size,
   paths, path, properties, property, status, divisible, thousandths,
-  edges, edge, source, target, edge_metadata, subsystem,
+  edges, edge, source, target, edge_metadata, subsystem, relation, relations, relation_in_subsystem,
 };
 // clang-format on
 
@@ -54,11 +54,19 @@ inline constexpr Rule node_members[] = {
 };
 inline constexpr Rule node_rule{"a node", Field::node, Json::object, node_members};
 
-inline constexpr Rule edge_metadata_members[] = {{"subsystem", Field::subsystem, Json::string}};
+// Older JGF gives an edge a `name`, which maps each of its subsystems to the relation there.
+inline constexpr Rule named_relation_rule{"a relation", Field::relation_in_subsystem, Json::string};
+inline constexpr Rule relation_rule{"relation", Field::relation, Json::string};
+inline constexpr Rule edge_metadata_members[] = {
+    {"subsystem", Field::subsystem, Json::string},
+    {"name", Field::relations, Json::object, {}, &named_relation_rule},
+    relation_rule,
+};
 inline constexpr Rule edge_members[] = {
     {"source", Field::source, Json::string},
     {"target", Field::target, Json::string},
     {"metadata", Field::edge_metadata, Json::object, edge_metadata_members},
+    relation_rule,
 };
 inline constexpr Rule edge_rule{"an edge", Field::edge, Json::object, edge_members};
 inline constexpr Rule edges_rule{"edges", Field::edges, Json::list, {}, &edge_rule};

@@ -1,13 +1,13 @@
-#include "canopy/graphs/jgf/set_reader.hpp"
+#include "graphs/jgf/set_reader.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
 
-#include "canopy/graphs/jgf/references.hpp"
-#include "canopy/resource/error.hpp"
-#include "canopy/resource/text/quote.hpp"
+#include "graphs/jgf/references.hpp"
+#include "resource/error.hpp"
+#include "resource/text/quote.hpp"
 
 namespace canopy {
 namespace {
@@ -68,13 +68,13 @@ Amount part_of(const Kind& kind, const JgfNode& node) {
   return node.thousandths;
 }
 
-struct Found {
+struct ListedVertex {
   VertexId vertex;
-  Place place;  // the first, or nowhere
+  TreePosition position;  // the first, or nowhere
   Amount part;
 };
 
-Found find_node(const Graph& graph, const Tree& tree, const JgfNode& node) {
+ListedVertex find_node(const Graph& graph, const Tree& tree, const JgfNode& node) {
   const VertexId vertex = find_vertex(graph, node);
   const Kind& kind = graph.kind(vertex);
   require_equal(node, "type", node.type, graph.type_name(kind.type));
@@ -82,8 +82,8 @@ Found find_node(const Graph& graph, const Tree& tree, const JgfNode& node) {
   require_equal(node, "id", node.id, graph.id(vertex));
   require_equal(node, "name", node.name, graph.name(vertex));
   require_same_paths(graph, vertex, node);
-  const Place place = tree.place_of(vertex);
-  return {vertex, place, place == nowhere ? 0 : part_of(kind, node)};
+  const TreePosition position = tree.position_of(vertex);
+  return {vertex, position, position == nowhere ? 0 : part_of(kind, node)};
 }
 
 // The edges of a set, which say by which route it has a vertex with several parents.
@@ -94,17 +94,18 @@ class Routes {
     edges_.emplace(references_.find(edge.source), references_.find(edge.target));
   }
 
-  Place choose(const Tree& tree, Place first) const {
-    const auto twins = tree.twins(first);
+  TreePosition choose(const Tree& tree, TreePosition first) const {
+    const auto aliases = tree.aliases(first);
     const auto taken =
-        std::ranges::find_if(twins, [&](Place twin) { return leads_to(tree, twin); });
-    return taken == twins.end() ? first : *taken;
+        std::ranges::find_if(aliases, [&](TreePosition alias) { return leads_to(tree, alias); });
+    return taken == aliases.end() ? first : *taken;
   }
 
  private:
-  bool leads_to(const Tree& tree, Place place) const {
-    for (; place != root_place; place = tree.parent(place))
-      if (!edges_.contains({tree.vertex(tree.parent(place)), tree.vertex(place)})) return false;
+  bool leads_to(const Tree& tree, TreePosition position) const {
+    for (; position != root_position; position = tree.parent(position))
+      if (!edges_.contains({tree.vertex(tree.parent(position)), tree.vertex(position)}))
+        return false;
     return true;
   }
 
@@ -124,12 +125,12 @@ GivenSet read_jgf_set(const Graph& graph, const Tree& tree, Source source, JgfRo
   JgfVisitor visitor;
   visitor.node = [&](const JgfNode& node) {
     if (free_ranks.contains(node.rank)) return;
-    const auto [vertex, place, part] = find_node(graph, tree, node);
+    const auto [vertex, position, part] = find_node(graph, tree, node);
     routes.add_node(node, vertex);
-    if (place != nowhere && node.exclusive)
-      claims.push_back({place, part == 0 ? exclusive : Hold::part, part});
+    if (position != nowhere && node.exclusive)
+      claims.push_back({position, part == 0 ? exclusive : Hold::part, part});
   };
-  if (tree.form(root_place).tangled)
+  if (tree.class_of(root_position).multi_parent)
     visitor.edge = [&](const JgfEdge& edge) { routes.add_edge(edge); };
   scan_jgf(source, root, visitor);
 
@@ -138,18 +139,19 @@ GivenSet read_jgf_set(const Graph& graph, const Tree& tree, Source source, JgfRo
                      "the set holds nothing: none of its vertices in the matched "
                      "subsystem is marked 'exclusive'");
   for (Claim& claim : claims) claim.place = routes.choose(tree, claim.place);
-  claims = split_wholes(tree, arrange_claims(tree, std::move(claims)), [](Place) { return false; });
-  drop_later_twins(tree, claims);
+  claims = split_wholes(tree, arrange_claims(tree, std::move(claims)),
+                        [](TreePosition) { return false; });
+  drop_later_aliases(tree, claims);
   return {claims, claims};
 }
 
 Release read_jgf_release(const Graph& graph, const Tree& tree, Source source, JgfRoot root) {
   Release release;
   const auto add = [&](const JgfNode& node) {
-    const Place place = find_node(graph, tree, node).place;
-    if (place == nowhere)
+    const TreePosition position = find_node(graph, tree, node).position;
+    if (position == nowhere)
       throw InputError(described(node) + " lies outside the matched subsystem, so no job holds it");
-    release.places.push_back(place);
+    release.positions.push_back(position);
   };
   scan_jgf(source, root, {.node = add});
   return release;

@@ -1,8 +1,8 @@
 // Finds the vertices of a JGF set in the machine, for `update` and `partial-cancel`.
 #pragma once
 
-#include "canopy/graphs/jgf/scanner.hpp"
-#include "canopy/graphs/sets.hpp"
+#include "graphs/jgf/scanner.hpp"
+#include "graphs/sets.hpp"
 
 namespace canopy {
 

@@ -1,71 +1,60 @@
-#include "canopy/graphs/jgf/writer.hpp"
+#include "graphs/jgf/writer.hpp"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <ranges>
 #include <vector>
 
-#include "canopy/graphs/json_list.hpp"
-#include "canopy/resource/text/number.hpp"
-#include "canopy/resource/text/quote.hpp"
+#include "resource/vertex_table.hpp"
 
 namespace canopy {
 namespace {
 
 class GraphWriter {
  public:
-  GraphWriter(const Listing& listing, std::string& out)
-      : listing_(listing), graph_(listing.graph), tree_(listing.tree), out_(out) {}
+  GraphWriter(const Listing& listing, JsonWriter& json)
+      : listing_(listing), graph_(listing.graph), tree_(listing.tree), json_(json) {}
 
-  // Everything but the closing brace of the document.
+  // The member `graph` of the document.
   void write(std::span<const Claim> claims) {
-    out_ += R"({"graph": {"nodes": [)";
-    write_nodes(claims);
-    out_ += R"(], "edges": [)";
-    write_edges(claims);
-    out_ += "]}";
+    json_.key("graph").object([&] {
+      json_.key("nodes").list(
+          [&] { for_each_listed(tree_, claims, [&](const Claim& claim) { write_node(claim); }); });
+      json_.key("edges").list(
+          [&] { for_each_listed(tree_, claims, [&](const Claim& claim) { write_edge(claim); }); });
+    });
   }
 
  private:
-  void write_nodes(std::span<const Claim> claims) {
-    JsonList nodes(out_);
-    for_each_listed(tree_, claims, [&](const Claim& claim) {
-      nodes.item() += R"({"id": )";
-      write_reference(claim.place);
-      out_ += R"(, "metadata": {)";
-      write_metadata(claim);
-      out_ += "}}";
+  [[gnu::flatten]] void write_node(const Claim& claim) {
+    json_.object([&] {
+      write_reference(claim.place, json_.key("id"));
+      json_.key("metadata").object([&] { write_metadata(claim); });
     });
   }
 
-  void write_edges(std::span<const Claim> claims) {
-    const std::string_view subsystem = graph_.subsystem_name(tree_.subsystem());
-    JsonList edges(out_);
-    for_each_listed(tree_, claims, [&](const Claim& claim) {
-      if (claim.place == root_place) return;
-      edges.item() += R"({"source": )";
-      write_reference(tree_.parent(claim.place));
-      out_ += R"(, "target": )";
-      write_reference(claim.place);
-      if (subsystem != containment) {
-        out_ += R"(, "metadata": {"subsystem": )";
-        append_json_string(subsystem, out_);
-        out_ += '}';
-      }
-      out_ += '}';
+  [[gnu::flatten]] void write_edge(const Claim& claim) {
+    if (claim.place == root_position) return;
+    json_.object([&] {
+      write_reference(tree_.parent(claim.place), json_.key("source"));
+      write_reference(claim.place, json_.key("target"));
+      if (subsystem_ != containment)
+        json_.key("metadata").object([&] { json_.key("subsystem").string(subsystem_); });
     });
   }
 
-  void write_reference(Place place) {
-    out_ += '"';
-    append_integer(graph_.uniq_id(tree_.vertex(place)), out_);
-    out_ += '"';
+  void write_reference(TreePosition position, JsonWriter& json) const {
+    json.plain_string([&](std::string& out) {
+      append_integer(graph_.vertices().uniq_id(tree_.vertex(position)), out);
+    });
   }
 
   void write_metadata(const Claim& claim) {
     const VertexId vertex = tree_.vertex(claim.place);
     write_names(vertex);
-    append_integer(graph_.id(vertex), key("id"));
-    append_integer(graph_.rank(vertex), key("rank"));
+    json_.key("id").integer(graph_.vertices().id(vertex));
+    json_.key("rank").integer(graph_.vertices().rank(vertex));
     write_properties(graph_.properties(vertex));
     write_pool(graph_.kind(vertex), claim);
     write_paths(vertex);
@@ -76,21 +65,22 @@ class GraphWriter {
   void write_names(VertexId vertex) {
     const Kind& kind = graph_.kind(vertex);
     const std::string_view type = graph_.type_name(kind.type);
-    append_json_string(type, out_ += R"("type": )");
-    if (kind.basename != type) append_json_string(kind.basename, key("basename"));
+    json_.key("type").string(type);
+    if (kind.basename != type) json_.key("basename").string(kind.basename);
 
-    usual_name_ = kind.basename;
-    append_integer(graph_.id(vertex), usual_name_);
     text_.clear();
-    graph_.append_name(vertex, text_);
-    if (text_ != usual_name_) append_json_string(text_, key("name"));
+    graph_.vertices().append_name(vertex, text_);
+    const fmt::format_int id(graph_.vertices().id(vertex));
+    if (!text_.starts_with(kind.basename) || std::string_view(text_).substr(kind.basename.size()) !=
+                                                 std::string_view(id.data(), id.size()))
+      json_.key("name").string(text_);
   }
 
   void write_properties(const Properties& properties) {
     if (properties.empty()) return;
-    JsonList members(key("properties") += '{');
-    for (const auto& [name, value] : properties) append_json_string(value, members.member(name));
-    out_ += '}';
+    json_.key("properties").object([&] {
+      for (const auto& [name, value] : properties) json_.key(name).string(value);
+    });
   }
 
   // A part shows its size rounded up, which makes a pool that holds it when the set is loaded as a
@@ -98,55 +88,47 @@ class GraphWriter {
   void write_pool(const Kind& kind, const Claim& claim) {
     const bool is_part = claim.hold == Hold::part;
     const Amount size = is_part ? (claim.part - 1) / parts_per_unit + 1 : kind.size;
-    if (graph_.shows_units() && !kind.unit.empty()) append_json_string(kind.unit, key("unit"));
-    if (claim.hold != Hold::shared) key("exclusive") += "true";
-    if (size != 1) append_integer(size, key("size"));
-    if (kind.divisible) key("divisible") += "true";
-    if (claim.part % parts_per_unit != 0) append_integer(claim.part, key("thousandths"));
+    if (graph_.shows_units() && !kind.unit.empty()) json_.key("unit").string(kind.unit);
+    if (claim.hold != Hold::shared) json_.key("exclusive").boolean(true);
+    if (size != 1) json_.key("size").integer(size);
+    if (kind.divisible) json_.key("divisible").boolean(true);
+    if (claim.part % parts_per_unit != 0) json_.key("thousandths").integer(claim.part);
   }
 
   void write_paths(VertexId vertex) {
-    JsonList members(key("paths") += '{');
-    for (std::uint32_t index = 0; index < graph_.subsystem_count(); ++index) {
-      const SubsystemId subsystem{index};
-      text_.clear();
-      if (graph_.append_path(subsystem, vertex, text_))
-        append_json_string(text_, members.member(graph_.subsystem_name(subsystem)));
-    }
-    out_ += '}';
+    json_.key("paths").object([&] {
+      for (std::uint32_t index = 0; index < graph_.subsystem_count(); ++index) {
+        const SubsystemId subsystem{index};
+        text_.clear();
+        if (graph_.append_path(subsystem, vertex, text_))
+          json_.key(graph_.subsystem_name(subsystem)).string(text_);
+      }
+    });
   }
 
-  void write_label(Place place) {
-    const auto label =
-        std::ranges::lower_bound(listing_.labels, place, {}, &std::pair<Place, std::string>::first);
-    if (label == listing_.labels.end() || label->first != place) return;
-    append_json_string(label->second, key("ephemeral") += R"({"label": )");
-    out_ += '}';
+  void write_label(TreePosition position) {
+    const auto label = std::ranges::lower_bound(listing_.labels, position, {},
+                                                &std::pair<TreePosition, std::string>::first);
+    if (label == listing_.labels.end() || label->first != position) return;
+    json_.key("ephemeral").object([&] { json_.key("label").string(label->second); });
   }
 
-  void write_usage(Place place) {
+  void write_usage(TreePosition position) {
     if (!listing_.usage) return;
-    const auto found = listing_.usage->find(place);
+    const auto found = listing_.usage->find(position);
     if (found == listing_.usage->end()) return;
-    JsonList members(key("agfilter") += '{');
-    for (const Usage& usage : found->second) {
-      append_integer(usage.used, members.member(usage.type) += "\"used:");
-      append_integer(usage.total, out_ += ", total:");
-      out_ += '"';
-    }
-    out_ += '}';
-  }
-
-  // Begins any member of the metadata but the first.
-  std::string& key(std::string_view name) {
-    return out_.append(", \"").append(name).append("\": ");
+    json_.key("agfilter").object([&] {
+      for (const TypeUsage& usage : found->second)
+        json_.key(usage.type).string(fmt::format("used:{}, total:{}", usage.used, usage.total));
+    });
   }
 
   const Listing& listing_;
   const Graph& graph_;
   const Tree& tree_;
-  std::string& out_;
-  std::string text_, usual_name_;  // kept between vertices for their capacity
+  const std::string_view subsystem_ = graph_.subsystem_name(tree_.subsystem());
+  JsonWriter& json_;
+  std::string text_;  // kept between vertices for its capacity
 };
 
 // The claims that lie beneath no held vertex, none of them whole.
@@ -162,32 +144,32 @@ std::vector<Claim> topmost_claims(const Tree& tree, std::span<const Claim> claim
   return kept;
 }
 
+void write_line(const Listing& listing, decltype(embed_jgf) embed, std::string& out) {
+  if (listing.claims.empty()) return;
+  JsonWriter json(out, listing.is_compact);
+  embed(listing, json);
+  out += '\n';
+}
+
 }  // namespace
 
-void append_jgf(const Listing& listing, std::string& out) {
-  GraphWriter(listing, out).write(listing.claims);
-  out += '}';
+void embed_jgf(const Listing& listing, JsonWriter& json) {
+  json.object([&] { GraphWriter(listing, json).write(listing.claims); });
 }
 
-void append_jgf_shorthand(const Listing& listing, std::string& out) {
-  if (listing.is_find_result) return append_jgf(listing, out);
+void embed_jgf_shorthand(const Listing& listing, JsonWriter& json) {
+  if (listing.is_find_result) return embed_jgf(listing, json);
   const std::vector<Claim> kept = topmost_claims(listing.tree, listing.claims);
-  GraphWriter(listing, out).write(kept);
-  if (!std::ranges::equal(kept, listing.claims))
-    append_json_string(shorthand_writer, out += R"(, "writer": )");
-  out += '}';
+  json.object([&] {
+    GraphWriter(listing, json).write(kept);
+    if (!std::ranges::equal(kept, listing.claims)) json.key("writer").string(shorthand_writer);
+  });
 }
 
-void write_jgf(const Listing& listing, std::string& out) {
-  if (listing.claims.empty()) return;
-  append_jgf(listing, out);
-  out += '\n';
-}
+void write_jgf(const Listing& listing, std::string& out) { write_line(listing, embed_jgf, out); }
 
 void write_jgf_shorthand(const Listing& listing, std::string& out) {
-  if (listing.claims.empty()) return;
-  append_jgf_shorthand(listing, out);
-  out += '\n';
+  write_line(listing, embed_jgf_shorthand, out);
 }
 
 }  // namespace canopy

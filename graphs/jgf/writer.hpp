@@ -4,7 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "canopy/graphs/writers.hpp"
+#include "graphs/writers.hpp"
+#include "resource/text/json_writer.hpp"
 
 namespace canopy {
 
@@ -14,8 +15,8 @@ inline constexpr std::string_view shorthand_writer = "fluxion:jgf_shorthand";
 void write_jgf(const Listing& listing, std::string& out);
 void write_jgf_shorthand(const Listing& listing, std::string& out);
 
-// The same objects without a newline, as R embeds them.
-void append_jgf(const Listing& listing, std::string& out);
-void append_jgf_shorthand(const Listing& listing, std::string& out);
+// The same objects as values within other JSON, as R has them.
+void embed_jgf(const Listing& listing, JsonWriter& json);
+void embed_jgf_shorthand(const Listing& listing, JsonWriter& json);
 
 }  // namespace canopy

@@ -1,4 +1,4 @@
-#include "canopy/graphs/picture/drawing.hpp"
+#include "graphs/picture/drawing.hpp"
 
 #include <fmt/core.h>
 
@@ -7,8 +7,8 @@
 #include <cmath>
 #include <utility>
 
-#include "canopy/graphs/picture/wording.hpp"
-#include "canopy/graphs/xml_text.hpp"
+#include "graphs/picture/wording.hpp"
+#include "graphs/xml_text.hpp"
 
 namespace canopy::picture {
 namespace {
@@ -60,17 +60,17 @@ std::string patch(State state, long width, int height) {
 }
 
 // The share of each state. One that is there at all gets at least a sliver.
-std::string bar(const Tally& tally, long width, int height) {
+std::string bar(const StateTotals& totals, long width, int height) {
   constexpr long sliver = 2;
-  const auto is_there = [&](State state) { return tally[state] > 0; };
+  const auto is_there = [&](State state) { return totals[state] > 0; };
   const double room = double(width - sliver * std::ranges::count_if(all_states, is_there));
   std::string patches;
   Amount sum = 0;
   long drawn = 0;
   for (const State state : all_states) {
     if (!is_there(state)) continue;
-    sum += tally[state];
-    const long edge = std::lround(room * double(sum) / double(tally.total()));
+    sum += totals[state];
+    const long edge = std::lround(room * double(sum) / double(totals.total()));
     patches += patch(state, sliver + edge - drawn, height);
     drawn = edge;
   }
@@ -81,9 +81,9 @@ std::string bar(const Tally& tally, long width, int height) {
                      width, height, row(patches));
 }
 
-std::string free_of_all(Amount free, const Tally& tally, const Measure& measure) {
+std::string free_of_all(Amount free, const StateTotals& totals, const Measure& measure) {
   return fmt::format("{} of {} free", amount_text(free, measure.scale),
-                     amount_text(tally.total(), measure.scale));
+                     amount_text(totals.total(), measure.scale));
 }
 
 // Gives all boxes the same columns, so that they line up.
@@ -92,7 +92,7 @@ class BoxWriter {
   BoxWriter(const View& view, std::string& out) : view_(view), out_(out) {
     constexpr long points_per_letter = 5;
     for (const Measure& measure : view.measures) {
-      const Tally& all = view.tallies.at(measure.type);
+      const StateTotals& all = view.totals_by_type.at(measure.type);
       amounts_width_ =
           std::max(amounts_width_,
                    points_per_letter * std::ssize(free_of_all(all[State::free], all, measure)));
@@ -143,15 +143,15 @@ class BoxWriter {
   std::string total_rows(const Box& box) const {
     std::string rows;
     for (const Measure& measure : view_.measures) {
-      const auto found = box.tallies.find(measure.type);
-      if (found == box.tallies.end()) continue;
-      const Tally& tally = found->second;
-      if (measure.type == box.type && tally[box.state] == tally.total() &&
-          std::size_t(tally.total() / measure.scale) == box.count)
+      const auto found = box.totals_by_type.find(measure.type);
+      if (found == box.totals_by_type.end()) continue;
+      const StateTotals& totals = found->second;
+      if (measure.type == box.type && totals[box.state] == totals.total() &&
+          std::size_t(totals.total() / measure.scale) == box.count)
         continue;
       rows += row(cell(text(measure_text(measure), 9), at_least(type_width, "left")) +
-                  cell(bar(tally, bar_width, 7)) +
-                  cell(text(free_of_all(tally[State::free], tally, measure), 9),
+                  cell(bar(totals, bar_width, 7)) +
+                  cell(text(free_of_all(totals[State::free], totals, measure), 9),
                        at_least(amounts_width_, "right")));
     }
     return rows;
@@ -167,9 +167,9 @@ std::string tile_table(const Tile& tile, std::span<const Measure> measures) {
   constexpr long width = 60;
   std::string rows = row(cell(text(shortened(tile.names, 20), 8)));
   for (const Measure& measure : measures) {
-    const auto found = tile.tallies.find(measure.type);
-    rows +=
-        row(cell(found == tile.tallies.end() ? "" : bar(found->second, width, 5), R"(height="5")"));
+    const auto found = tile.totals_by_type.find(measure.type);
+    rows += row(cell(found == tile.totals_by_type.end() ? "" : bar(found->second, width, 5),
+                     R"(height="5")"));
   }
   return table(rows, 0, 1);
 }

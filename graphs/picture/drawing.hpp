@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "canopy/graphs/picture/view.hpp"
+#include "graphs/picture/view.hpp"
 
 namespace canopy::picture {
 

@@ -1,4 +1,4 @@
-#include "canopy/graphs/picture/graphviz.hpp"
+#include "graphs/picture/graphviz.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -8,73 +8,85 @@
 #include <unistd.h>
 
 #include <array>
+#include <csignal>
 #include <cstring>
 #include <system_error>
 
-#include "canopy/resource/error.hpp"
-#include "canopy/resource/text/descriptor.hpp"
-#include "canopy/resource/text/quote.hpp"
-#include "canopy/resource/text/split.hpp"
+#include "resource/error.hpp"
+#include "resource/text/descriptor.hpp"
+#include "resource/text/number.hpp"
+#include "resource/text/quote.hpp"
+#include "resource/text/split.hpp"
 
 namespace canopy::picture {
 namespace {
 
-std::string read_to_end(const Descriptor& file) {
-  std::string text;
-  std::array<char, 1 << 14> buffer;
-  while (const std::size_t got = file.read(buffer.data(), buffer.size()))
-    text.append(buffer.data(), got);
+// The host of the library may ignore SIGCHLD or reap children itself, and then waitpid() has no
+// status to give. So a shell runs dot and writes its status down.
+constexpr const char* script = R"(dot "$@" 3>&-; echo $? >&3)";
+constexpr int not_found = 127, killed_by = 128;  // statuses that the shell gives
+
+// Unlike a pipe, a file in memory makes neither side wait for the other.
+Descriptor memory_file() { return Descriptor(::memfd_create("dot", MFD_CLOEXEC)); }
+
+std::string text_of(const Descriptor& file) {
+  std::string text(file.size(), '\0');
+  file.rewind();
+  text.resize(file.read(text.data(), text.size()));
   return text;
 }
 
-// `streams` become its standard input, output and error.
-pid_t start_dot(std::string_view format, const std::array<int, 3>& streams) {
-  std::string program = "dot", type = fmt::format("-T{}", format), resolution = "-Gdpi=144";
-  const std::array<char*, 4> arguments{program.data(), type.data(),
-                                       format == "png" ? resolution.data() : nullptr, nullptr};
+// `files` become the descriptors from 0 on.
+void run_script(std::string_view format, const std::array<int, 4>& files) {
+  const std::string type = fmt::format("-T{}", format);
+  const std::array<const char*, 7> arguments{
+      "sh", "-c", script, "sh", type.c_str(), format == "png" ? "-Gdpi=144" : nullptr, nullptr};
   posix_spawn_file_actions_t actions;
   ::posix_spawn_file_actions_init(&actions);
-  for (int i = 0; i < std::ssize(streams); ++i)
-    ::posix_spawn_file_actions_adddup2(&actions, streams[i], i);
+  for (int i = 0; i < std::ssize(files); ++i)
+    ::posix_spawn_file_actions_adddup2(&actions, files[i], i);
+  posix_spawnattr_t attributes;
+  ::posix_spawnattr_init(&attributes);
+  sigset_t child_signal;
+  ::sigemptyset(&child_signal);
+  ::sigaddset(&child_signal, SIGCHLD);
+  ::posix_spawnattr_setsigdefault(&attributes, &child_signal);
+  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
+
   pid_t child = 0;
-  const int error = ::posix_spawnp(&child, "dot", &actions, nullptr, arguments.data(), environ);
+  const int error = ::posix_spawn(&child, "/bin/sh", &actions, &attributes,
+                                  const_cast<char* const*>(arguments.data()), environ);
+  ::posix_spawnattr_destroy(&attributes);
   ::posix_spawn_file_actions_destroy(&actions);
-  if (error == ENOENT)
-    throw InputError(
-        "pictures need Graphviz, and its program 'dot' is not on the PATH; "
-        "install it, on Debian with: apt-get install graphviz");
   if (error != 0) throw std::system_error(error, std::generic_category());
-  return child;
+  // Whoever reaps the child, this returns only once it has ended.
+  TEMP_FAILURE_RETRY(::waitpid(child, nullptr, 0));
 }
 
-std::string failure_text(int status, const Descriptor& complaints) {
-  if (WIFSIGNALED(status)) return ::strsignal(WTERMSIG(status));
-  complaints.rewind();
-  const std::string said = read_to_end(complaints);
-  if (said.empty()) return fmt::format("exit status {}", WEXITSTATUS(status));
-  return printable(cut_at(said, '\n').before);
+std::string failure_text(int status, std::string_view complaints) {
+  if (status > killed_by) return ::strsignal(status - killed_by);
+  if (complaints.empty()) return fmt::format("exit status {}", status);
+  return printable(cut_at(complaints, '\n').before);
 }
 
 }  // namespace
 
-// Only the picture comes through a pipe, so neither side can wait for the other.
 std::string run_dot(std::string_view source, std::string_view format) try {
-  const Descriptor input(::memfd_create("dot-input", MFD_CLOEXEC));
-  const Descriptor complaints(::memfd_create("dot-errors", MFD_CLOEXEC));
+  const Descriptor input = memory_file(), output = memory_file(), complaints = memory_file(),
+                   ending = memory_file();
   input.write(source);
   input.rewind();
-  std::array<int, 2> ends{};
-  checked(::pipe2(ends.data(), O_CLOEXEC));
-  Descriptor from_dot(ends[0]), to_us(ends[1]);
+  run_script(format, {input.number(), output.number(), complaints.number(), ending.number()});
 
-  const pid_t child = start_dot(format, {input.number(), to_us.number(), complaints.number()});
-  to_us.close();
-  std::string picture = read_to_end(from_dot);
-  int status = 0;
-  checked(TEMP_FAILURE_RETRY(::waitpid(child, &status, 0)));
-  if (status != 0 || picture.empty())
-    throw InputError("Graphviz's dot drew no picture: " + failure_text(status, complaints));
-  return picture;
+  const auto status = int(parse_digits(trimmed(text_of(ending))).value_or(killed_by + SIGKILL));
+  if (status == not_found)
+    throw InputError(
+        "pictures need Graphviz, and its program 'dot' is not on the PATH; "
+        "install it, on Debian with: apt-get install graphviz");
+  if (status != 0 || output.size() == 0)
+    throw InputError("Graphviz's dot drew no picture: " +
+                     failure_text(status, text_of(complaints)));
+  return text_of(output);
 } catch (const std::system_error& error) {
   throw InputError("Graphviz's dot cannot be run: " + error.code().message());
 }

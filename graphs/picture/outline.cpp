@@ -1,10 +1,10 @@
-#include "canopy/graphs/picture/outline.hpp"
+#include "graphs/picture/outline.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "canopy/graphs/picture/wording.hpp"
+#include "graphs/picture/wording.hpp"
 
 namespace canopy::picture {
 namespace {
@@ -34,8 +34,8 @@ std::string aligned(const std::vector<Row>& rows, std::size_t first_number,
 }
 
 std::string free_of_all(const Box& box, const Measure& measure) {
-  const auto found = box.tallies.find(measure.type);
-  if (found == box.tallies.end()) return "";
+  const auto found = box.totals_by_type.find(measure.type);
+  if (found == box.totals_by_type.end()) return "";
   return amount_text(found->second[State::free], measure.scale) + '/' +
          amount_text(found->second.total(), measure.scale);
 }
@@ -70,7 +70,7 @@ std::string totals_table(const View& view) {
   for (const Measure& measure : view.measures) {
     Row& row = rows.emplace_back(Row{measure_text(measure)});
     for (const State state : all_states)
-      row.push_back(amount_text(view.tallies.at(measure.type)[state], measure.scale));
+      row.push_back(amount_text(view.totals_by_type.at(measure.type)[state], measure.scale));
   }
   return aligned(rows, 1, rows[0].size());
 }

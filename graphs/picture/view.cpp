@@ -1,11 +1,11 @@
-#include "canopy/graphs/picture/view.hpp"
+#include "graphs/picture/view.hpp"
 
 #include <algorithm>
 #include <optional>
 #include <set>
 #include <unordered_set>
 
-#include "canopy/resource/text/hostlist.hpp"
+#include "resource/text/hostlist.hpp"
 
 namespace canopy::picture {
 namespace {
@@ -16,8 +16,8 @@ constexpr std::size_t level_height = 40;  // a leaf's box takes one, and any oth
 constexpr std::size_t most_tiles = 128;
 constexpr std::size_t most_measures = 6;
 
-using Places = std::vector<Place>;
-using Groups = std::vector<Places>;
+using Positions = std::vector<TreePosition>;
+using Groups = std::vector<Positions>;
 
 // What the vertices of one box have in common, from the most to the least.
 enum class Likeness : std::uint8_t { everything, kind_and_state, type_and_state };
@@ -25,17 +25,20 @@ enum class Likeness : std::uint8_t { everything, kind_and_state, type_and_state 
 // A box that may be opened.
 struct Opening {
   std::vector<Box>* inside;
-  Places children;
+  Positions children;
 };
 
 // Opens the boxes level by level, each level in the finest likeness for which there is room.
 class Folder {
  public:
-  explicit Folder(const Ledger& ledger)
-      : graph_(ledger.graph()), tree_(ledger.tree()), census_(ledger), view_{ledger.now()} {}
+  Folder(const Ledger& ledger, TreePosition scope)
+      : graph_(ledger.graph()),
+        tree_(ledger.tree()),
+        state_map_(ledger, scope),
+        view_{ledger.now()} {}
 
-  View fold(std::span<const Place> tops) && {
-    view_.tallies = census_.tally(tops);
+  View fold(std::span<const TreePosition> tops) && {
+    view_.totals_by_type = state_map_.totals(tops);
     choose_measures(tops);
     std::vector<Opening> level{{&view_.tops, {tops.begin(), tops.end()}}};
     while (!level.empty()) level = open(level);
@@ -43,19 +46,20 @@ class Folder {
   }
 
  private:
-  void choose_measures(std::span<const Place> tops) {
+  void choose_measures(std::span<const TreePosition> tops) {
     std::map<std::pair<bool, TypeId>, Measure> found;
-    std::set<FormId> pending;
-    for (const Place top : tops) pending.insert(tree_.form_id(top));
+    std::set<SubtreeClassId> pending;
+    for (const TreePosition top : tops) pending.insert(tree_.class_id(top));
     while (!pending.empty()) {
-      const Form& form = tree_.form(pending.extract(std::prev(pending.end())).value());
-      for (const Form::Part& part : form.parts) pending.insert(part.form);
-      const bool is_node = graph_.is_node_type(form.type);
-      const std::string name(graph_.type_name(form.type));
+      const SubtreeClass& subtree =
+          tree_.class_of(pending.extract(std::prev(pending.end())).value());
+      for (const SubtreeClass::Part& part : subtree.parts) pending.insert(part.subtree);
+      const bool is_node = graph_.is_node_type(subtree.type);
+      const std::string name(graph_.type_name(subtree.type));
       // A core with hardware threads is no leaf, and still what people count.
-      if (is_node || form.is_leaf() || name == "core")
-        found.insert(
-            {{!is_node, form.type}, {form.type, name, form.unit, tree_.scale(form.type), is_node}});
+      if (is_node || subtree.is_leaf() || name == "core")
+        found.insert({{!is_node, subtree.type},
+                      {subtree.type, name, subtree.unit, tree_.scale(subtree.type), is_node}});
     }
     for (auto& [order, measure] : found)
       if (view_.measures.size() < most_measures) view_.measures.push_back(std::move(measure));
@@ -79,44 +83,46 @@ class Folder {
     std::size_t boxes = boxes_, height = 0;
     for (const Opening& opening : level) {
       Groups& groups = all.emplace_back();
-      for (const Place place : opening.children) {
-        const auto fits = [&](const Places& group) { return are_alike(group[0], place, likeness); };
+      for (const TreePosition position : opening.children) {
+        const auto fits = [&](const Positions& group) {
+          return are_alike(group[0], position, likeness);
+        };
         if (const auto group = std::ranges::find_if(groups, fits); group != groups.end()) {
-          group->push_back(place);
+          group->push_back(position);
           continue;
         }
-        groups.push_back({place});
-        height += tree_.form(place).is_leaf() ? 1 : 2;
+        groups.push_back({position});
+        height += tree_.class_of(position).is_leaf() ? 1 : 2;
         if (++boxes > most_boxes || height > level_height) return std::nullopt;
       }
     }
     return all;
   }
 
-  bool are_alike(Place one, Place other, Likeness likeness) const {
-    if (tree_.type(one) != tree_.type(other) || census_.state(one) != census_.state(other))
+  bool are_alike(TreePosition one, TreePosition other, Likeness likeness) const {
+    if (tree_.type(one) != tree_.type(other) || state_map_.state(one) != state_map_.state(other))
       return false;
-    if (likeness == Likeness::everything) return census_.are_alike(one, other);
+    if (likeness == Likeness::everything) return state_map_.are_alike(one, other);
     return likeness == Likeness::type_and_state ||
-           (tree_.form_id(one) == tree_.form_id(other) && properties(one) == properties(other));
+           (tree_.class_id(one) == tree_.class_id(other) && properties(one) == properties(other));
   }
 
   std::vector<Opening> fill(const std::vector<Opening>& level, const std::vector<Groups>& groups,
                             Likeness likeness) {
     std::vector<Opening> next;
-    std::vector<std::pair<Box*, const Places*>> plain;
-    const auto open_later = [&](Box& box, const Places& members) {
-      opened_.insert(tree_.form_id(members[0]));
+    std::vector<std::pair<Box*, const Positions*>> plain;
+    const auto open_later = [&](Box& box, const Positions& members) {
+      opened_.insert(tree_.class_id(members[0]));
       next.push_back({&box.inside, children_of(members)});
     };
     for (std::size_t i = 0; i < level.size(); ++i) {
       level[i].inside->reserve(groups[i].size());  // the next level points into it
       boxes_ += groups[i].size();
-      for (const Places& members : groups[i]) {
+      for (const Positions& members : groups[i]) {
         Box& box = level[i].inside->emplace_back(box_of(members));
         // The insides of unlike nodes, thrown together, would say no more than their totals.
         const bool is_exact = likeness == Likeness::everything || members.size() == 1;
-        if (tree_.form(members[0]).has_nodes || (is_exact && !is_plain(box, members[0])))
+        if (tree_.class_of(members[0]).has_nodes || (is_exact && !is_plain(box, members[0])))
           open_later(box, members);
         else if (is_exact)
           plain.emplace_back(&box, &members);
@@ -124,47 +130,50 @@ class Folder {
     }
     // A plain box has only its shape to show, and once is enough for that.
     for (const auto& [box, members] : plain)
-      if (!opened_.contains(tree_.form_id(members->front()))) open_later(*box, *members);
+      if (!opened_.contains(tree_.class_id(members->front()))) open_later(*box, *members);
     return next;
   }
 
   // Whether the box's own state, jobs and properties tell of all that lies in its vertices.
-  bool is_plain(const Box& box, Place member) const {
+  bool is_plain(const Box& box, TreePosition member) const {
     for (std::size_t i = index_of(member) + 1; i < index_of(tree_.end(member)); ++i)
-      if (!properties(Place(i)).empty()) return false;
-    return box.jobs.running.size() <= 1 && std::ranges::all_of(box.tallies, [&](const auto& entry) {
+      if (!properties(TreePosition(i)).empty()) return false;
+    return box.jobs.running.size() <= 1 &&
+           std::ranges::all_of(box.totals_by_type, [&](const auto& entry) {
              return entry.second[box.state] == entry.second.total();
            });
   }
 
-  Box box_of(const Places& members) const {
+  Box box_of(const Positions& members) const {
     Properties common = properties(members[0]);
-    for (const Place member : members)
+    for (const TreePosition member : members)
       std::erase_if(common, [&own = properties(member)](const auto& property) {
         const auto found = own.find(property.first);
         return found == own.end() || *found != property;
       });
-    return {names_of(members),         members.size(),    tree_.type(members[0]),
-            census_.state(members[0]), std::move(common), census_.jobs(members),
-            census_.tally(members)};
+    return {names_of(members),         members.size(),
+            tree_.type(members[0]),    state_map_.state(members[0]),
+            std::move(common),         state_map_.jobs(members),
+            state_map_.totals(members)};
   }
 
   // A vertex with several parents comes once.
-  Places children_of(const Places& parents) const {
-    Places children;
+  Positions children_of(const Positions& parents) const {
+    Positions children;
     std::unordered_set<VertexId> seen;
-    for (const Place parent : parents)
-      tree_.for_each_child(parent, [&](Place child) {
-        if (!tree_.form(child).tangled || seen.insert(tree_.vertex(child)).second)
+    for (const TreePosition parent : parents)
+      tree_.for_each_child(parent, [&](TreePosition child) {
+        if (!tree_.class_of(child).multi_parent || seen.insert(tree_.vertex(child)).second)
           children.push_back(child);
       });
     return children;
   }
 
   // Each name once: the cores of all nodes in a box have the same few.
-  std::string names_of(std::span<const Place> places) const {
+  std::string names_of(std::span<const TreePosition> positions) const {
     std::unordered_set<std::string> distinct;
-    for (const Place place : places) distinct.insert(graph_.name(tree_.vertex(place)));
+    for (const TreePosition position : positions)
+      distinct.insert(graph_.name(tree_.vertex(position)));
     std::vector<std::pair<HostName, std::string_view>> names;
     names.reserve(distinct.size());
     for (const std::string& name : distinct) names.emplace_back(split_host_name(name), name);
@@ -180,32 +189,38 @@ class Folder {
 
   // Boxes by state do not show where in the machine the room is. The map does.
   void draw_map(const std::vector<Opening>& level) {
-    Places places;
+    Positions positions;
     for (const Opening& opening : level)
-      std::ranges::copy_if(opening.children, std::back_inserter(places), [&](Place place) {
-        return tree_.form(place).has_nodes || graph_.is_node_type(tree_.type(place));
-      });
-    std::ranges::sort(places);
-    std::size_t run = (places.size() + most_tiles - 1) / most_tiles;
+      std::ranges::copy_if(
+          opening.children, std::back_inserter(positions), [&](TreePosition position) {
+            return tree_.class_of(position).has_nodes || graph_.is_node_type(tree_.type(position));
+          });
+    std::ranges::sort(positions);
+    std::size_t run = (positions.size() + most_tiles - 1) / most_tiles;
     if (run > 10) run = (run + 9) / 10 * 10;
-    for (std::size_t first = 0; first < places.size(); first += run) {
-      const auto tile = std::span(places).subspan(first, std::min(run, places.size() - first));
-      view_.map.push_back({names_of(tile), census_.tally(tile)});
+    for (std::size_t first = 0; first < positions.size(); first += run) {
+      const auto tile =
+          std::span(positions).subspan(first, std::min(run, positions.size() - first));
+      view_.map.push_back({names_of(tile), state_map_.totals(tile)});
     }
   }
 
-  const Properties& properties(Place place) const { return graph_.properties(tree_.vertex(place)); }
+  const Properties& properties(TreePosition position) const {
+    return graph_.properties(tree_.vertex(position));
+  }
 
   const Graph& graph_;
   const Tree& tree_;
-  const Census census_;
+  const StateMap state_map_;
   View view_;
   std::size_t boxes_ = 0;
-  std::set<FormId> opened_;
+  std::set<SubtreeClassId> opened_;
 };
 
 }  // namespace
 
-View fold(const Ledger& ledger, std::span<const Place> tops) { return Folder(ledger).fold(tops); }
+View fold(const Ledger& ledger, std::span<const TreePosition> tops) {
+  return Folder(ledger, ledger.tree().common_top(tops.front(), tops.back())).fold(tops);
+}
 
 }  // namespace canopy::picture

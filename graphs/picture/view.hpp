@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "canopy/graphs/picture/census.hpp"
+#include "graphs/picture/state_map.hpp"
 
 namespace canopy::picture {
 
@@ -26,26 +26,26 @@ struct Box {
   State state;
   Properties properties;  // those that all of them have
   Jobs jobs;
-  Tallies tallies;  // of all of them together, with what lies beneath
+  TotalsByType totals_by_type;  // of all of them together, with what lies beneath
   std::vector<Box> inside;
 };
 
 // A few neighbours, on the map of a level that is too varied for a box each.
 struct Tile {
   std::string names;
-  Tallies tallies;
+  TotalsByType totals_by_type;
 };
 
 struct View {
   Time now;
   std::vector<Measure> measures;  // nodes, then cores and leaves
-  Tallies tallies;
+  TotalsByType totals_by_type;
   std::vector<Box> tops;
   std::vector<Tile> map;
   bool is_summary = false;  // it leaves out something that the view of a subtree would show
 };
 
-// The view of the subtrees at these places, which must be in tree order.
-View fold(const Ledger& ledger, std::span<const Place> tops);
+// The view of the subtrees at these positions, which must be in tree order.
+View fold(const Ledger& ledger, std::span<const TreePosition> tops);
 
 }  // namespace canopy::picture

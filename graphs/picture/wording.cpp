@@ -1,8 +1,8 @@
-#include "canopy/graphs/picture/wording.hpp"
+#include "graphs/picture/wording.hpp"
 
-#include "canopy/resource/text/number.hpp"
-#include "canopy/resource/text/quote.hpp"
-#include "canopy/resource/text/wording.hpp"
+#include "resource/text/number.hpp"
+#include "resource/text/quote.hpp"
+#include "resource/text/wording.hpp"
 
 namespace canopy::picture {
 namespace {

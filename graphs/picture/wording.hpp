@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "canopy/graphs/picture/view.hpp"
+#include "graphs/picture/view.hpp"
 
 namespace canopy::picture {
 

@@ -1,13 +1,13 @@
-#include "canopy/graphs/rv1/document.hpp"
+#include "graphs/rv1/document.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <charconv>
 
-#include "canopy/resource/error.hpp"
-#include "canopy/resource/text/hostlist.hpp"
-#include "canopy/resource/text/quote.hpp"
+#include "resource/error.hpp"
+#include "resource/text/hostlist.hpp"
+#include "resource/text/quote.hpp"
 
 namespace canopy {
 namespace {
@@ -27,14 +27,14 @@ Hostlist hosts_in(const Value& nodelist) {
 
 // The k-th host belongs to the k-th smallest rank.
 void name_hosts(std::vector<RankGroup>& groups, std::vector<std::string> names) {
-  struct Entry {
+  struct RankInGroup {
     RankGroup::Host* host;
     const Value* element;
   };
-  std::vector<Entry> entries;
+  std::vector<RankInGroup> entries;
   for (RankGroup& group : groups)
     for (RankGroup::Host& host : group.hosts) entries.push_back({&host, group.element});
-  std::ranges::stable_sort(entries, {}, [](const Entry& entry) { return entry.host->rank; });
+  std::ranges::stable_sort(entries, {}, [](const RankInGroup& entry) { return entry.host->rank; });
 
   for (std::size_t k = 0; k < entries.size(); ++k) {
     RankGroup::Host& host = *entries[k].host;

@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "canopy/planner/time.hpp"
-#include "canopy/resource/text/document.hpp"
-#include "canopy/resource/text/idset.hpp"
+#include "planner/time.hpp"
+#include "resource/text/document.hpp"
+#include "resource/text/idset.hpp"
 
 namespace canopy {
 

@@ -6,14 +6,14 @@
 #include <string>
 #include <vector>
 
-#include "canopy/graphs/writers.hpp"
+#include "graphs/writers.hpp"
 
 namespace canopy {
 
 struct Execution {
   struct Node {
     std::int64_t rank;
-    Place place;
+    TreePosition position;
     std::uint32_t group;  // nodes with the same children are one group
   };
 

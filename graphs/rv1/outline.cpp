@@ -1,11 +1,11 @@
-#include "canopy/graphs/rv1/outline.hpp"
+#include "graphs/rv1/outline.hpp"
 
 #include <rapidjson/reader.h>
 
 #include <algorithm>
 
-#include "canopy/resource/limits.hpp"
-#include "canopy/resource/text/file.hpp"
+#include "resource/limits.hpp"
+#include "resource/text/file.hpp"
 
 namespace canopy {
 namespace {

@@ -2,7 +2,7 @@
 // is read by the JGF scanner or not at all.
 #pragma once
 
-#include "canopy/resource/text/document.hpp"
+#include "resource/text/document.hpp"
 
 namespace canopy {
 

@@ -1,21 +1,16 @@
-#include "canopy/graphs/rv1/ranks.hpp"
+#include "graphs/rv1/ranks.hpp"
 
 #include <algorithm>
 
-#include "canopy/resource/error.hpp"
+#include "resource/error.hpp"
+#include "resource/tree_index.hpp"
 
 namespace canopy {
 
 std::vector<RankedNode> nodes_of_ranks(const Graph& graph, const Tree& tree, const Idset& ranks) {
   std::vector<RankedNode> nodes;
-  const auto collect = [&](const auto& self, Place place) -> void {
-    const Form& form = tree.form(place);
-    const std::int64_t rank = graph.rank(tree.vertex(place));
-    if (ranks.contains(rank) && graph.is_node_type(form.type)) nodes.push_back({rank, place});
-    if (form.has_nodes) tree.for_each_child(place, [&](Place child) { self(self, child); });
-  };
-  collect(collect, root_place);
-  std::ranges::sort(nodes);
+  for (const TreePosition node : tree.index().nodes_of_ranks(graph, tree, ranks))
+    nodes.push_back({graph.rank(tree.vertex(node)), node});
 
   ranks.for_each([&](std::int64_t rank) {
     if (!std::ranges::binary_search(nodes, rank, {}, &RankedNode::rank))

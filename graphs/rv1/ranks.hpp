@@ -4,14 +4,14 @@
 #include <cstdint>
 #include <vector>
 
-#include "canopy/resource/text/idset.hpp"
-#include "canopy/resource/tree.hpp"
+#include "resource/text/idset.hpp"
+#include "resource/tree.hpp"
 
 namespace canopy {
 
 struct RankedNode {
   std::int64_t rank;
-  Place place;
+  TreePosition position;
 
   friend auto operator<=>(const RankedNode&, const RankedNode&) = default;
 };

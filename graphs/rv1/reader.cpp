@@ -1,13 +1,18 @@
-#include "canopy/graphs/rv1/reader.hpp"
+#include "graphs/rv1/reader.hpp"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 
-#include "canopy/graphs/rv1/document.hpp"
-#include "canopy/graphs/rv1/outline.hpp"
-#include "canopy/resource/graph_builder.hpp"
-#include "canopy/resource/limits.hpp"
-#include "canopy/resource/text/hostlist.hpp"
+#include "graphs/jgf/reader.hpp"
+#include "graphs/rv1/document.hpp"
+#include "graphs/rv1/outline.hpp"
+#include "resource/graph_builder.hpp"
+#include "resource/limits.hpp"
+#include "resource/text/hostlist.hpp"
+#include "resource/text/quote.hpp"
+#include "resource/text/split.hpp"
 
 namespace canopy {
 namespace {
@@ -25,14 +30,39 @@ std::size_t count_vertices(std::span<const RankGroup> groups) {
   return count;
 }
 
-class Loader {
+// R spells a property with a value as KEY=VALUE. A key has one value, so a second stays whole.
+void add_property(std::string_view text, Properties& properties) {
+  const auto [key, value] = cut_at(text, '=');
+  if (!key.empty() && value && !value->empty() && !properties.contains(std::string(text)) &&
+      properties.emplace(key, *value).first->second == *value)
+    return;
+  properties.emplace(text, "");
+}
+
+// Makes a machine of the execution part, or adds to the graph under `scheduling` what only that
+// part has: properties, and the cores and GPUs of nodes that shorthand left empty.
+class RLoader {
  public:
+  RLoader() : root_(builder_.add_vertex(kind("cluster", "cluster"), 0)) {
+    builder_.set_root(subsystem_, root_);
+  }
+
+  explicit RLoader(const Graph& graph) : graph_(&graph), builder_(graph) {
+    const TypeId node = graph.type_or_none("node");
+    for (std::uint32_t index = 0; index < graph.vertex_count(); ++index) {
+      const auto vertex = VertexId(index);
+      next_uniq_id_ = std::max(next_uniq_id_, std::uint64_t(graph.uniq_id(vertex)) + 1);
+      if (graph.type(vertex) != node) continue;
+      graph_nodes_by_name_.emplace(graph.name(vertex), vertex);
+      graph_nodes_by_rank_.emplace(graph.rank(vertex), vertex);
+    }
+  }
+
   Graph load(const Value& execution) && {
     const std::vector<RankGroup> groups = rank_groups_in(execution);
     const Value* blamed = &execution.required("R_lite");
     try {
       builder_.reserve(count_vertices(groups));
-      builder_.set_root(subsystem_, root_);
       for (const RankGroup& group : groups) {
         blamed = group.element;
         add_group(group);
@@ -53,9 +83,11 @@ class Loader {
 
   void add_group(const RankGroup& group) {
     for (const RankGroup::Host& host : group.hosts) {
-      const VertexId node = add_node(host);
+      const VertexId node = graph_ ? find_node(host) : add_node(host);
+      nodes_.emplace_hint(nodes_.end(), host.rank, node);
+      if (graph_ && !is_empty(node)) continue;
       for (const RankGroup::Children& children : group.children)
-        add_children(node, host.rank, children);
+        add_children(node, builder_.vertices().rank(node), children);
     }
   }
 
@@ -65,41 +97,95 @@ class Loader {
         builder_.add_vertex(kind("node", name.prefix), name.number.value_or(-1), host.rank);
     builder_.set_name(node, host.name);
     builder_.add_edge(subsystem_, root_, node);
-    nodes_.emplace_hint(nodes_.end(), host.rank, node);
     return node;
+  }
+
+  // The name goes first, since the R of a nested instance has new ranks and its graph the old ones.
+  VertexId find_node(const RankGroup::Host& host) const {
+    const auto ranked = graph_nodes_by_rank_.find(host.rank);
+    const auto named = graph_nodes_by_name_.find(host.name);
+    const bool has_name = named != graph_nodes_by_name_.end();
+    if (ranked != graph_nodes_by_rank_.end() &&
+        (!has_name || graph_->name(ranked->second) == host.name))
+      return ranked->second;
+    if (has_name) return named->second;
+    throw InputError(fmt::format("the graph under 'scheduling' has no node {}, nor one of rank {}",
+                                 quote(host.name), host.rank));
+  }
+
+  bool is_empty(VertexId node) const {
+    const auto subsystem = graph_->find_subsystem(containment);
+    return subsystem && graph_->children(*subsystem, node).empty();
   }
 
   void add_children(VertexId node, std::int64_t rank, const RankGroup::Children& children) {
     if (children.ids.empty()) return;
     const KindId child_kind = kind(children.type, children.type);
     const auto first = VertexId(builder_.vertices().size());
-    children.ids.for_each([&](std::int64_t id) { builder_.add_vertex(child_kind, id, rank); });
+    children.ids.for_each([&](std::int64_t id) {
+      const VertexId child = builder_.add_vertex(child_kind, id, rank);
+      if (graph_) builder_.set_uniq_id(child, std::int64_t(next_uniq_id_++));
+    });
     builder_.add_edges(subsystem_, node, first, children.ids.size());
   }
 
   void add_properties(const Value& properties) {
-    std::map<VertexId, Properties> by_node;
+    std::map<VertexId, std::vector<std::string_view>> by_node;
     for (const Value& property : properties.members()) {
       const Idset ranks = idset_in(property);
       for (const IdRange range : ranks.ranges())
         for (auto node = nodes_.lower_bound(range.first);
              node != nodes_.end() && node->first <= range.last; ++node)
-          by_node[node->second].emplace(property.key(), "");
+          by_node[node->second].push_back(property.key());
     }
-    for (const auto& [node, own] : by_node) builder_.set_properties(node, own);
+    for (auto& [node, texts] : by_node) {
+      std::ranges::sort(texts);  // a bare key comes before the same key with a value
+      Properties own = graph_ ? graph_->properties(node) : Properties();
+      for (const std::string_view text : texts) add_property(text, own);
+      builder_.set_properties(node, own);
+    }
   }
+
+  const Graph* graph_ = nullptr;
+  std::map<std::string, VertexId> graph_nodes_by_name_;
+  std::map<std::int64_t, VertexId> graph_nodes_by_rank_;
+  std::uint64_t next_uniq_id_ = 0;
 
   GraphBuilder builder_;
   SubsystemId subsystem_ = builder_.subsystem(containment);
-  VertexId root_ = builder_.add_vertex(kind("cluster", "cluster"), 0);
-  std::map<std::int64_t, VertexId> nodes_;  // by rank
+  VertexId root_ = no_vertex;
+  std::map<std::int64_t, VertexId> nodes_;  // by their rank in the execution part
 };
+
+Graph read_whole(Source source, const Document& outline) {
+  const Value& execution = execution_in(outline);
+  const Value* scheduling = outline.root().find("scheduling");
+  if (!scheduling || !scheduling->is_map() || !scheduling->find("graph"))
+    return RLoader().load(execution);
+  const Graph graph = read_jgf(source, JgfRoot::scheduling);
+  return RLoader(graph).load(execution);
+}
 
 }  // namespace
 
-Graph read_rv1exec(Source source, const ReadOptions& /*options*/) {
-  const Document document = read_outline(source);
-  return Loader().load(execution_in(document));
+Graph read_r(Source source, const ReadOptions& /*options*/) {
+  return read_whole(source, read_outline(source));
+}
+
+Graph read_r_execution(Source source, const ReadOptions& /*options*/) {
+  const Document outline = read_outline(source);
+  return RLoader().load(execution_in(outline));
+}
+
+Graph read_jgf_or_r(Source source, const ReadOptions& /*options*/) {
+  // The search for this key spares a large JGF file a second parse.
+  if (source.text.find("R_lite\"") != std::string_view::npos) {
+    const Document outline = read_outline(source);
+    const Value& root = outline.root();
+    if (root.is_map() && root.find("execution") && !root.find("graph"))
+      return read_whole(source, outline);
+  }
+  return read_jgf(source, JgfRoot::document);
 }
 
 }  // namespace canopy

@@ -1,10 +1,15 @@
-// Reads a machine from the `execution` part of R version 1 (Flux RFC 20).
+// R version 1 (Flux RFC 20) as a machine.
 #pragma once
 
-#include "canopy/graphs/readers.hpp"
+#include "graphs/readers.hpp"
 
 namespace canopy {
 
-Graph read_rv1exec(Source source, const ReadOptions& options);
+// The graph under `scheduling` if there is one, and else the nodes of the execution part.
+Graph read_r(Source source, const ReadOptions& options);
+// The execution part alone.
+Graph read_r_execution(Source source, const ReadOptions& options);
+// Both kinds of file are called .json, and Flux keeps its JGF inside R.
+Graph read_jgf_or_r(Source source, const ReadOptions& options);
 
 }  // namespace canopy

@@ -1,14 +1,14 @@
-#include "canopy/graphs/rv1/set_reader.hpp"
+#include "graphs/rv1/set_reader.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "canopy/graphs/rv1/document.hpp"
-#include "canopy/graphs/rv1/outline.hpp"
-#include "canopy/graphs/rv1/ranks.hpp"
-#include "canopy/resource/error.hpp"
-#include "canopy/resource/text/quote.hpp"
+#include "graphs/rv1/document.hpp"
+#include "graphs/rv1/outline.hpp"
+#include "graphs/rv1/ranks.hpp"
+#include "resource/error.hpp"
+#include "resource/text/quote.hpp"
 
 namespace canopy {
 namespace {
@@ -33,12 +33,12 @@ class SetCollector {
       : graph_(graph), tree_(tree), nodes_(nodes_in(graph, tree, execution)) {}
 
   void add(const RankGroup& group, const RankGroup::Host& host) {
-    const Place node = node_of(group, host);
+    const TreePosition node = node_of(group, host);
     const std::size_t before = set_.claims.size();
     for (const RankGroup::Children& children : group.children) add_children(group, node, children);
 
     const std::size_t named = set_.claims.size() - before;
-    const bool is_complete = named + 1 == tree_.form(node).places;
+    const bool is_complete = named + 1 == tree_.class_of(node).positions;
     if (is_complete) set_.claims.push_back({node, Hold::held});
     if (named > 0 && !is_complete) partly_held_.push_back({node, Hold::held});
   }
@@ -51,25 +51,26 @@ class SetCollector {
   }
 
  private:
-  std::string name(Place place) const { return graph_.name(tree_.vertex(place)); }
+  std::string name(TreePosition position) const { return graph_.name(tree_.vertex(position)); }
 
-  Place node_of(const RankGroup& group, const RankGroup::Host& host) const {
+  TreePosition node_of(const RankGroup& group, const RankGroup::Host& host) const {
     const auto nodes = std::ranges::equal_range(nodes_, host.rank, {}, &RankedNode::rank);
-    const auto node = std::ranges::find(nodes, host.name,
-                                        [&](const RankedNode& each) { return name(each.place); });
+    const auto node = std::ranges::find(
+        nodes, host.name, [&](const RankedNode& each) { return name(each.position); });
     if (node == nodes.end())
       group.element->fail(fmt::format("rank {} is {} here, but {} in the machine", host.rank,
-                                      quote(host.name), quote(name(nodes.front().place))));
-    if (tree_.parent(node->place) != root_place)
+                                      quote(host.name), quote(name(nodes.front().position))));
+    if (tree_.parent(node->position) != root_position)
       group.element->fail(quote(host.name) +
                           " is not directly under the root, as rv1exec needs; give the set as JGF");
-    return node->place;
+    return node->position;
   }
 
-  void add_children(const RankGroup& group, Place node, const RankGroup::Children& children) {
+  void add_children(const RankGroup& group, TreePosition node,
+                    const RankGroup::Children& children) {
     const TypeId type = graph_.type_or_none(children.type);
     std::vector<std::int64_t> found;
-    tree_.for_each_child(node, [&](Place child) {
+    tree_.for_each_child(node, [&](TreePosition child) {
       const std::int64_t id = graph_.id(tree_.vertex(child));
       if (tree_.type(child) != type || !children.ids.contains(id)) return;
       set_.claims.push_back({child, Hold::held});
@@ -107,7 +108,7 @@ Release read_rv1exec_release(const Graph& graph, const Tree& tree, Source source
   const Document document = read_outline(source);
   Release release{.with_subtrees = true};
   for (const RankedNode& node : nodes_in(graph, tree, execution_in(document)))
-    release.places.push_back(node.place);
+    release.positions.push_back(node.position);
   return release;
 }
 

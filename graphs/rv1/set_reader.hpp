@@ -1,7 +1,7 @@
 // Finds what the R_lite of an R document names in the machine, for `update` and `partial-cancel`.
 #pragma once
 
-#include "canopy/graphs/sets.hpp"
+#include "graphs/sets.hpp"
 
 namespace canopy {
 

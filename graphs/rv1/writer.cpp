@@ -1,92 +1,90 @@
-#include "canopy/graphs/rv1/writer.hpp"
+#include "graphs/rv1/writer.hpp"
 
 #include <map>
 #include <vector>
 
-#include "canopy/graphs/jgf/writer.hpp"
-#include "canopy/graphs/json_list.hpp"
-#include "canopy/graphs/rv1/execution.hpp"
-#include "canopy/resource/text/hostlist.hpp"
-#include "canopy/resource/text/idset.hpp"
-#include "canopy/resource/text/number.hpp"
+#include "graphs/jgf/writer.hpp"
+#include "graphs/rv1/execution.hpp"
+#include "resource/text/hostlist.hpp"
+#include "resource/text/idset.hpp"
+#include "resource/text/json_writer.hpp"
+#include "resource/vertex_table.hpp"
 
 namespace canopy {
 namespace {
 
-void append_ranks(const Idset& ranks, std::string& out) {
-  ranks.append_to(out += '"');
-  out += '"';
+void write_idset(const Idset& ranks, JsonWriter& json) {
+  json.plain_string([&](std::string& out) { ranks.append_to(out); });
 }
 
-void append_r_lite(const Execution& execution, std::string& out) {
+void write_r_lite(const Execution& execution, JsonWriter& json) {
   std::vector<Idset> ranks(execution.groups.size());
   for (const Execution::Node& node : execution.nodes) ranks[node.group].push_back(node.rank);
 
-  JsonList elements(out += '[');
-  for (const auto& [children, group] : execution.groups) {
-    if (ranks[group].empty()) continue;
-    append_ranks(ranks[group], elements.item() += R"({"rank": )");
-    out.append(R"(, "children": )").append(children) += '}';
-  }
-  out += ']';
+  json.list([&] {
+    for (const auto& group : execution.groups) {
+      if (ranks[group.second].empty()) continue;
+      json.object([&] {
+        write_idset(ranks[group.second], json.key("rank"));
+        json.key("children").raw() += group.first;
+      });
+    }
+  });
 }
 
-void append_nodelist(const Listing& listing, const Execution& execution, std::string& out) {
+void write_nodelist(const Listing& listing, const Execution& execution, JsonWriter& json) {
   std::string hostlist;
   std::string name;
   HostlistWriter hosts(hostlist);
   for (const Execution::Node& node : execution.nodes) {
     name.clear();
-    listing.graph.append_name(listing.tree.vertex(node.place), name);
+    listing.graph.vertices().append_name(listing.tree.vertex(node.position), name);
     hosts.add(name);
   }
   hosts.finish();
-  append_json_string(hostlist, out += R"(, "nodelist": [)");
-  out += ']';
+  json.key("nodelist").list([&] { json.string(hostlist); });
 }
 
-void append_properties(const Listing& listing, const Execution& execution, std::string& out) {
+void write_properties(const Listing& listing, const Execution& execution, JsonWriter& json) {
   std::map<std::string, Idset> ranks;
   std::string property;
   for (const Execution::Node& node : execution.nodes) {
-    for (const auto& [key, value] : listing.graph.properties(listing.tree.vertex(node.place))) {
+    for (const auto& [key, value] : listing.graph.properties(listing.tree.vertex(node.position))) {
       property = key;
       if (!value.empty()) property.append("=").append(value);
       ranks[property].push_back(node.rank);
     }
   }
   if (ranks.empty()) return;
-  JsonList members(out += R"(, "properties": {)");
-  for (const auto& [name, holders] : ranks) append_ranks(holders, members.member(name));
-  out += '}';
+  json.key("properties").object([&] {
+    for (const auto& [name, holders] : ranks) write_idset(holders, json.key(name));
+  });
 }
 
-void append_execution(const Listing& listing, const Execution& execution, std::string& out) {
-  append_r_lite(execution, out += R"({"R_lite": )");
-  append_nodelist(listing, execution, out);
-  append_properties(listing, execution, out);
-  append_integer(seconds_of(listing.window.start), out += R"(, "starttime": )");
-  append_integer(seconds_of(listing.window.end), out += R"(, "expiration": )");
-  out += '}';
+void write_queue(std::string_view queue, JsonWriter& json) {
+  json.key("attributes").object([&] {
+    json.key("system").object(
+        [&] { json.key("scheduler").object([&] { json.key("queue").string(queue); }); });
+  });
 }
 
-void append_attributes(const Listing& listing, std::string& out) {
-  if (!listing.queue) return;
-  out += R"(, "attributes": {"system": {"scheduler": {"queue": )";
-  append_json_string(*listing.queue, out);
-  out += "}}}";
-}
-
-void write_document(const Listing& listing, decltype(Writer::write) append_scheduling,
-                    std::string& out) {
+void write_document(const Listing& listing, decltype(&embed_jgf) embed_graph, std::string& out) {
   const Execution execution = execution_of(listing);
   if (execution.nodes.empty()) return;
-  append_execution(listing, execution, out += R"({"version": 1, "execution": )");
-  if (append_scheduling) {
-    append_scheduling(listing, out += R"(, "scheduling": )");
-    append_attributes(listing, out);
-  }
-  out += "}\n";
+  JsonWriter json(out, listing.is_compact);
+  json.object([&] {
+    json.key("version").integer(1);
+    json.key("execution").object([&] {
+      write_r_lite(execution, json.key("R_lite"));
+      write_nodelist(listing, execution, json);
+      write_properties(listing, execution, json);
+      json.key("starttime").integer(seconds_of(listing.window.start));
+      json.key("expiration").integer(seconds_of(listing.window.end));
+    });
+    if (embed_graph) embed_graph(listing, json.key("scheduling"));
+    if (embed_graph && listing.queue) write_queue(*listing.queue, json);
+  });
+  out += '\n';
 }
 
 }  // namespace
@@ -94,12 +92,13 @@ void write_document(const Listing& listing, decltype(Writer::write) append_sched
 void write_rlite(const Listing& listing, std::string& out) {
   const Execution execution = execution_of(listing);
   if (execution.nodes.empty()) return;
-  append_r_lite(execution, out);
+  JsonWriter json(out, listing.is_compact);
+  write_r_lite(execution, json);
   out += '\n';
 }
 
 void write_rv1(const Listing& listing, std::string& out) {
-  write_document(listing, append_jgf, out);
+  write_document(listing, embed_jgf, out);
 }
 
 void write_rv1_nosched(const Listing& listing, std::string& out) {
@@ -107,7 +106,7 @@ void write_rv1_nosched(const Listing& listing, std::string& out) {
 }
 
 void write_rv1_shorthand(const Listing& listing, std::string& out) {
-  write_document(listing, append_jgf_shorthand, out);
+  write_document(listing, embed_jgf_shorthand, out);
 }
 
 }  // namespace canopy

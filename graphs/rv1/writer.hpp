@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "canopy/graphs/writers.hpp"
+#include "graphs/writers.hpp"
 
 namespace canopy {
 

@@ -1,4 +1,4 @@
-#include "canopy/graphs/slurm/files.hpp"
+#include "graphs/slurm/files.hpp"
 
 #include <fmt/core.h>
 #include <fnmatch.h>
@@ -7,11 +7,10 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <climits>
 
-#include "canopy/resource/limits.hpp"
-#include "canopy/resource/text/file.hpp"
-#include "canopy/resource/text/names.hpp"
-#include "canopy/resource/text/quote.hpp"
-#include "canopy/resource/text/split.hpp"
+#include "resource/limits.hpp"
+#include "resource/text/file.hpp"
+#include "resource/text/quote.hpp"
+#include "resource/text/split.hpp"
 
 namespace canopy::slurm {
 namespace {
@@ -39,14 +38,55 @@ std::vector<fs::path> files_named(const fs::path& pattern) {
   return paths;
 }
 
+// Adds one line of a file to `joined`, without its comment and escapes. Returns whether a backslash
+// continues it on the next.
+bool append_line(std::string_view text, std::string& joined) {
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '#') {
+      // A comment starts even within quotes, as in Reason="ticket #42", and ends that value.
+      if (std::ranges::count(joined, '"') % 2 == 1) joined += '"';
+      break;
+    }
+    if (text[at] == '\\') {
+      const std::string_view rest = text.substr(++at);
+      const std::size_t next = rest.find_first_not_of(" \t\r");
+      if (next == rest.npos || (next > 0 && rest[next] == '#')) return true;
+    }
+    joined += text[at];
+  }
+  return false;
+}
+
+// The ways in which a file may lie within the site's folder, the likeliest first. Where that folder
+// is one of Slurm's usual ones there is only one, and a namesake higher up is another file.
+std::vector<fs::path> places_within_site(const fs::path& absolute) {
+  constexpr std::string_view usual_folders[] = {"/etc/slurm/", "/etc/slurm-llnl/",
+                                                "/usr/local/etc/slurm/", "/usr/local/etc/",
+                                                "/opt/slurm/etc/"};
+  std::string_view rest = absolute.native();
+  for (const std::string_view folder : usual_folders)
+    if (rest.starts_with(folder)) return {rest.substr(folder.size())};
+  std::vector<fs::path> places;
+  while (const auto after = cut_at(rest, '/').after) {
+    places.emplace_back(rest = *after);
+    if (cut_at(rest, '/').before.ends_with(".d")) break;  // as conf.d, always a subfolder
+  }
+  return places;
+}
+
 }  // namespace
 
 Files::Files(Source main) : folder_(fs::path(main.name).parent_path()) { read(main, main_); }
 
-Lines Files::beside(std::string_view name) {
-  Lines lines;
-  if (const fs::path path = folder_ / name; is_file(path)) read(open(path), lines);
+ConfigLines Files::beside(std::string_view name) {
+  ConfigLines lines;
+  if (const auto source = open_beside(name)) read(*source, lines);
   return lines;
+}
+
+std::optional<Source> Files::open_beside(std::string_view name) {
+  const fs::path path = folder_ / name;
+  return is_file(path) ? std::optional(open(path)) : std::nullopt;
 }
 
 Source Files::open(const fs::path& path) {
@@ -54,7 +94,7 @@ Source Files::open(const fs::path& path) {
   return {name, texts_.emplace_back(read_file(path, limits::slurm_bytes))};
 }
 
-void Files::read(Source source, Lines& lines) {
+void Files::read(Source source, ConfigLines& lines) {
   if ((bytes_ += source.text.size()) > limits::slurm_bytes || ++file_count_ > limits::slurm_files)
     throw InputError(source.name,
                      fmt::format("the configuration is too large: the limit is {} MiB in {} files",
@@ -74,16 +114,13 @@ void Files::read(Source source, Lines& lines) {
     ++number;
     if (trimmed(piece).find('\r') != std::string_view::npos)
       throw InputError(source.name, number, "a line ends in a bare CR: save it with LF or CRLF");
-    piece = cut_at(piece, '#').before;
-    const bool continues = trimmed(piece).ends_with('\\');
-    joined += continues ? piece.substr(0, piece.rfind('\\')) : piece;
-    if (!continues) finish_line();
+    if (!append_line(piece, joined)) finish_line();
   });
   finish_line();
 }
 
 void Files::read_line(std::string_view text, std::string_view file, std::size_t number,
-                      Lines& lines) {
+                      ConfigLines& lines) {
   const std::string_view word = text.substr(0, text.find_first_of(" \t"));
   if (const Setting request{word, trimmed(text.substr(word.size())), file, number};
       request.is("Include"))
@@ -93,7 +130,7 @@ void Files::read_line(std::string_view text, std::string_view file, std::size_t 
   if (head.is("ClusterName")) cluster_name_ = head.value;
 }
 
-void Files::include(const Setting& request, Lines& lines) {
+void Files::include(const Setting& request, ConfigLines& lines) {
   for (const fs::path& path : included_paths(request)) {
     std::error_code unreadable;
     const fs::path identity = fs::canonical(path, unreadable);
@@ -105,15 +142,34 @@ void Files::include(const Setting& request, Lines& lines) {
   }
 }
 
-std::vector<fs::path> Files::included_paths(const Setting& request) const {
-  const std::string name = boost::replace_all_copy(std::string(request.value.substr(0, PATH_MAX)),
-                                                   "%c", cluster_name_.substr(0, NAME_MAX));
+std::vector<fs::path> Files::included_paths(const Setting& request) {
+  std::string_view written = request.value.substr(0, PATH_MAX);
+  if (written.size() > 1 && written.starts_with('"') && written.ends_with('"'))
+    written = written.substr(1, written.size() - 2);
+  const std::string name =
+      boost::replace_all_copy(std::string(written), "%c", cluster_name_.substr(0, NAME_MAX));
   auto paths = files_named(folder_ / name);
-  // A copy of a site's folder still says /etc/slurm/nodes.conf.
   if (paths.empty() && name.starts_with('/'))
-    paths = files_named(folder_ / fs::path(name).filename());
+    paths = copies_of(fs::path(name).lexically_normal(), request);
+  else if (paths.empty() && !open_includes_.empty())
+    paths = files_named(open_includes_.back().parent_path() / name);
   if (paths.empty()) request.fail(fmt::format("there is no file {}", quote(name)));
   return paths;
+}
+
+// A copy of a site's folder still says /etc/slurm/conf.d/nodes.conf.
+std::vector<fs::path> Files::copies_of(const fs::path& original, const Setting& request) {
+  for (const fs::path& place : places_within_site(original)) {
+    auto paths = files_named(folder_ / place);
+    if (paths.empty()) continue;
+    if (const fs::path& first = originals_.emplace(place, original).first->second;
+        first != original)
+      request.fail(fmt::format("{} could be a copy of {} or of {}: give a relative path",
+                               quote(place.native()), quote(first.native()),
+                               quote(original.native())));
+    return paths;
+  }
+  return {};
 }
 
 }  // namespace canopy::slurm

@@ -1,13 +1,13 @@
-#include "canopy/graphs/slurm/line.hpp"
+#include "graphs/slurm/line.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "canopy/resource/limits.hpp"
-#include "canopy/resource/text/names.hpp"
-#include "canopy/resource/text/number.hpp"
-#include "canopy/resource/text/quote.hpp"
+#include "resource/limits.hpp"
+#include "resource/text/names.hpp"
+#include "resource/text/number.hpp"
+#include "resource/text/quote.hpp"
 
 namespace canopy::slurm {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 constexpr std::string_view blanks = " \t";
 
 // Keys of Slurm's own that are spelt much like one that describes the machine.
-constexpr std::string_view lookalikes[] = {"SwitchType", "CpuBind", "Flags"};
+constexpr std::string_view lookalikes[] = {"SwitchType", "CpuBind", "Flags", "ExclusiveUser"};
 
 // Removes the text up to `end` and returns it.
 std::string_view take(std::string_view& text, std::size_t end) {
@@ -76,25 +76,35 @@ std::int64_t Setting::number(std::int64_t least) const {
   return *parsed;
 }
 
+void Setting::require_name() const {
+  if (value.empty()) fail("the name is missing");
+}
+
 void Setting::fail(const std::string& cause) const {
   constexpr std::size_t longest_key = 64;
   throw InputError(file, line, fmt::format("{}: {}", printable(key.substr(0, longest_key)), cause));
 }
 
-Line::Line(std::string_view text, std::string_view file, std::size_t number)
+ConfigLine::ConfigLine(std::string_view text, std::string_view file, std::size_t number)
     : text_(text), head_(take_setting(text, file, number)) {
   // Text pasted from a web page has these, and one would join two settings into one value.
   if (text_.find("\u00a0") != text_.npos)
     head_.fail("the line holds a no-break space (U+00A0): type a blank instead");
 }
 
-std::vector<std::optional<Setting>> Line::settings(std::span<const Key> keys) const {
+bool ConfigLine::sets_defaults() const { return lower_case(head_.value) == "default"; }
+
+bool ConfigLine::mentions(std::string_view word) const {
+  return lower_case(text_).find(lower_case(word)) != std::string::npos;
+}
+
+Settings ConfigLine::settings(std::span<const Key> keys, const Settings& defaults) const {
   check_length(head_);
   std::vector<std::string_view> names;
   names.reserve(keys.size());
   for (const Key& key : keys) names.push_back(key.name);
 
-  std::vector<std::optional<Setting>> found(keys.size());
+  Settings found(keys.size());
   for (std::string_view text = text_; !text.empty();) {
     const Setting setting = take_setting(text, head_.file, head_.line);
     const bool is_head = setting.key.data() == head_.key.data();
@@ -106,11 +116,15 @@ std::vector<std::optional<Setting>> Line::settings(std::span<const Key> keys) co
       continue;
     }
     std::optional<Setting>& slot = found[key - keys.begin()];
-    if (slot && slot->value != setting.value)
+    const bool overrides = slot && key->overrides_alias && !slot->is(setting.key);
+    if (overrides && setting.is(key->alias)) continue;
+    if (slot && !overrides && slot->value != setting.value)
       setting.fail(fmt::format("the line already has {}={}", slot->key, quote(slot->value)));
     check_length(setting);
     slot = setting;
   }
+  for (std::size_t field = 0; field < defaults.size(); ++field)
+    if (!found[field]) found[field] = defaults[field];
   return found;
 }
 

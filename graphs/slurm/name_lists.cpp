@@ -1,10 +1,10 @@
-#include "canopy/graphs/slurm/name_lists.hpp"
+#include "graphs/slurm/name_lists.hpp"
 
 #include <fmt/core.h>
 
-#include "canopy/graphs/capped_product.hpp"
-#include "canopy/resource/error.hpp"
-#include "canopy/resource/text/hostlist.hpp"
+#include "graphs/vertex_product.hpp"
+#include "resource/error.hpp"
+#include "resource/text/hostlist.hpp"
 
 namespace canopy::slurm {
 namespace {
@@ -36,7 +36,7 @@ std::vector<Pattern> patterns_of(std::string_view text) {
 
 std::size_t count_of(const Pattern& pattern) {
   std::size_t count = 1;
-  for (const Hostlist& piece : pattern) count = capped_product(count, piece.size());
+  for (const Hostlist& piece : pattern) count = vertex_product(count, piece.size());
   return count;
 }
 

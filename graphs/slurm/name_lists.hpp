@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "canopy/graphs/slurm/line.hpp"
+#include "graphs/slurm/line.hpp"
 
 namespace canopy::slurm {
 

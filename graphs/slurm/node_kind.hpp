@@ -3,21 +3,18 @@
 
 #include <vector>
 
-#include "canopy/graphs/slurm/line.hpp"
-#include "canopy/resource/text/idset.hpp"
+#include "graphs/slurm/gres.hpp"
+#include "resource/text/idset.hpp"
 
 namespace canopy::slurm {
-
-struct Gpus {
-  std::size_t count = 0;
-  std::vector<std::string_view> types;
-};
 
 // The defaults are Slurm's.
 struct NodeKind {
   std::size_t sockets = 1, cores_per_socket = 1;
-  std::int64_t megabytes = 1;  // that jobs can have
-  std::optional<Gpus> gpus;    // none if Gres does not speak of them
+  std::size_t cpus_per_core = 1;
+  std::int64_t mebibytes = 1;  // that jobs can have
+  std::vector<Gres> gres;
+  std::optional<Setting> topology;
   std::vector<std::string_view> features;
   bool is_down = false;
   // What is kept for the system: these cores, or this many.
@@ -31,19 +28,15 @@ struct NodeKind {
 // Reads the NodeName lines of a file in order, and remembers their defaults. Throws InputError.
 class NodeKindReader {
  public:
-  NodeKindReader();
+  explicit NodeKindReader(bool allocates_sockets) : allocates_sockets_(allocates_sockets) {}
 
-  void set_defaults(const Line& line);
-  NodeKind read(const Line& line) const;
+  void set_defaults(const ConfigLine& line);
+  NodeKind read(const ConfigLine& line) const;
 
  private:
-  std::vector<std::optional<Setting>> with_defaults(const Line& line) const;
-
-  std::vector<std::optional<Setting>> defaults_;
+  bool allocates_sockets_;
+  Settings defaults_;
 };
-
-// "4" or "4K". Counts past the limit on vertices come out as just past it.
-std::optional<std::size_t> parse_gres_count(std::string_view text);
 
 // Whether a node in this State takes no jobs. Throws InputError if there is no such state.
 bool is_down_state(const Setting& state);

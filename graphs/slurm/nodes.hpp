@@ -2,57 +2,54 @@
 #pragma once
 
 #include <deque>
-#include <map>
 #include <unordered_map>
 
-#include "canopy/graphs/slurm/files.hpp"
-#include "canopy/graphs/slurm/name_lists.hpp"
-#include "canopy/graphs/slurm/node_kind.hpp"
+#include "graphs/slurm/node_kind.hpp"
 
 namespace canopy::slurm {
 
-struct Node {
+struct ConfiguredNode {
   std::string name;
   const NodeKind* kind;
-  std::size_t gpu_count = 0;
-  std::vector<std::string_view> labels;  // features, GPU types and partitions
+  NodeGres gres;
+  std::vector<std::size_t> partitions;  // numbered in file order
   bool is_down = false;
 };
+
+using Members = std::vector<ConfiguredNode*>;
 
 // Everything here throws InputError.
 class Nodes {
  public:
   explicit Nodes(NameLists& lists) : lists_(lists) {}
 
-  void read_slurm_conf(const Lines& lines);
-  void read_gres_conf(const Lines& lines);
+  void read_slurm_conf(const ConfigLines& lines, NodeKindReader reader);
+  void read_gres_conf(const ConfigLines& lines);
   // For a topology file alone: makes the nodes that are new, with Slurm's defaults.
   void add_plain(const Setting& list);
 
+  bool empty() const { return nodes_.empty(); }
   // In the order defined.
-  const std::deque<Node>& all() const { return nodes_; }
+  Members all(const Setting& cause);
+  std::deque<ConfiguredNode>& all() { return nodes_; }
   // Null if there is none.
-  Node* find(std::string_view name) const;
+  ConfiguredNode* find(std::string_view name) const;
+  // Those that have all of "a&b", or any of "a|b".
+  Members with_features(std::string_view features, const Setting& cause);
+  // The nodes of a list, in which "feature{NAME}" may stand. `other` is asked about any other name.
+  Members members_of(const Setting& list, const std::function<Members(std::string_view)>& other);
 
  private:
-  using Members = std::vector<Node*>;
-
-  void define(const Line& line, const NodeKind& kind);
   void add(const Setting& list, std::string_view name, const NodeKind& kind);
-  void define_set(const Line& line);
-  void read_partitions(const Lines& lines);
-  void mark_down(const Line& line);
-  void read_gpu_line(const Line& line);
-  std::size_t device_count(const std::optional<Setting>& count, const std::optional<Setting>& file);
-  // The list may name node sets, and ALL.
-  Members members_of(const Setting& list);
-  Members everyone(const Setting& cause);
 
   NameLists& lists_;
   std::deque<NodeKind> kinds_{1};  // the first is Slurm's default
-  std::deque<Node> nodes_;
-  std::unordered_map<std::string_view, Node*> by_name_;
-  std::map<std::string_view, Members> sets_;
+  std::deque<GresLine> gres_lines_;
+  std::deque<ConfiguredNode> nodes_;
+  std::unordered_map<std::string_view, ConfiguredNode*> by_name_;
 };
+
+// The ARGUMENT of a name that reads "function{ARGUMENT}".
+std::optional<std::string_view> argument_of(std::string_view function, std::string_view name);
 
 }  // namespace canopy::slurm

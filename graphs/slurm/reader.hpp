@@ -1,7 +1,7 @@
 // A site's slurm.conf, with the topology.conf and gres.conf beside it, or a topology file alone.
 #pragma once
 
-#include "canopy/graphs/readers.hpp"
+#include "graphs/readers.hpp"
 
 namespace canopy {
 

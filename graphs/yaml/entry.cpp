@@ -1,4 +1,4 @@
-#include "canopy/graphs/yaml/entry.hpp"
+#include "graphs/yaml/entry.hpp"
 
 #include <fmt/core.h>
 
@@ -6,15 +6,15 @@
 #include <map>
 #include <unordered_set>
 
-#include "canopy/graphs/capped_product.hpp"
-#include "canopy/resource/text/document.hpp"
-#include "canopy/resource/text/file.hpp"
-#include "canopy/resource/text/quote.hpp"
+#include "graphs/vertex_product.hpp"
+#include "resource/text/document.hpp"
+#include "resource/text/file.hpp"
+#include "resource/text/quote.hpp"
 
 namespace canopy {
 namespace {
 
-// Runs code that does not know where its input came from, and gives its errors the value's place.
+// Runs code that does not know where its input came from, and gives its errors the value's line.
 template <class Action>
 auto at(const Value& value, Action action) {
   try {
@@ -71,7 +71,7 @@ class EntryReader {
       entry.count = count->integer(1);
       if (context.depth == 0 && entry.count != 1) count->must_be("1 at the root of the machine");
     }
-    const std::size_t copies = capped_product(context.parents, entry.count);
+    const std::size_t copies = vertex_product(context.parents, entry.count);
     count_vertices(map, copies);
 
     if (const Value* names = map.find("names"))
@@ -123,7 +123,7 @@ class EntryReader {
       if (!entry.is_node) hwloc->fail("hwloc belongs on an entry of type node");
       if (with) hwloc->fail("hwloc takes the place of with, so give only one of them");
       entry.layout = read_layout(*hwloc);
-      count_vertices(*hwloc, capped_product(inside.parents, entry.layout->parts.size()));
+      count_vertices(*hwloc, vertex_product(inside.parents, entry.layout->parts.size()));
     } else if (with) {
       for (const Value& child : with->items()) entry.children.push_back(read(child, inside));
     }

@@ -4,9 +4,9 @@
 #include <memory>
 #include <vector>
 
-#include "canopy/graphs/hwloc/node_layout.hpp"
-#include "canopy/graphs/readers.hpp"
-#include "canopy/resource/text/hostlist.hpp"
+#include "graphs/hwloc/node_layout.hpp"
+#include "graphs/readers.hpp"
+#include "resource/text/hostlist.hpp"
 
 namespace canopy {
 

@@ -1,17 +1,17 @@
-#include "canopy/graphs/yaml/reader.hpp"
+#include "graphs/yaml/reader.hpp"
 
 #include <unordered_map>
 #include <utility>
 
-#include "canopy/graphs/yaml/entry.hpp"
+#include "graphs/yaml/entry.hpp"
 
 namespace canopy {
 namespace {
 
 // Makes the vertices of the entries, in tree order.
-class Expander {
+class EntryExpander {
  public:
-  explicit Expander(GraphBuilder& builder)
+  explicit EntryExpander(GraphBuilder& builder)
       : builder_(builder),
         subsystem_(builder.subsystem(containment)),
         counters_(builder.vertices().type_names().size()) {}
@@ -76,7 +76,7 @@ Graph read_yaml_machine(Source source, const ReadOptions& options) {
   const MachineEntries entries = read_machine_entries(source, options, builder);
   try {
     builder.reserve(entries.vertex_count);
-    Expander(builder).make_machine(entries.root);
+    EntryExpander(builder).make_machine(entries.root);
     return std::move(builder).build();
   } catch (const InputError& error) {
     throw InputError(source.name, error.what());

@@ -1,7 +1,7 @@
 // A machine in YAML, in the words of a jobspec.
 #pragma once
 
-#include "canopy/graphs/readers.hpp"
+#include "graphs/readers.hpp"
 
 namespace canopy {
 

@@ -1,8 +1,9 @@
-#include "canopy/match/explain/census.hpp"
+#include "match/explain/census.hpp"
 
-#include "canopy/match/explain/probe.hpp"
-#include "canopy/match/request/request.hpp"
-#include "canopy/resource/error.hpp"
+#include "match/explain/probe.hpp"
+#include "match/matcher.hpp"
+#include "match/request/request.hpp"
+#include "resource/error.hpp"
 
 namespace canopy {
 namespace {
@@ -13,14 +14,15 @@ using Where = Reason::Where;
 struct Finding {
   Cause cause;
   Where where;
-  Place culprit = nowhere;  // unless the fault lies inside
-  Shortage shortage{};      // if it does, and the candidate is too small or busy
+  TreePosition culprit = nowhere;  // unless the fault lies inside
+  Shortage shortage{};             // if it does, and the candidate is too small or busy
+  std::string_view forbidden{};    // if it does, the type that fails the constraint
 };
 using Judgement = std::optional<Finding>;
 
 // The topmost vertices on the way to a candidate, itself included, that close it.
-struct Bars {
-  Place down = nowhere, forbidden = nowhere, in_use = nowhere;
+struct Blockers {
+  TreePosition down = nowhere, forbidden = nowhere, in_use = nowhere;
 };
 
 std::string first_missing_type(const Graph& graph, const std::vector<JobspecEntry>& list,
@@ -35,14 +37,15 @@ std::string first_missing_type(const Graph& graph, const std::vector<JobspecEntr
   return {};
 }
 
+// The entry whose candidates are counted: the top one, or what a slot of one container holds.
 Entry subject_of(const Tree& tree, const Graph& graph, const Entry& top) {
   if (!top.is_slot) return top;
   const Entry& inner = top.with.entries.front();
-  const auto is_container = [&](const Form& form) {
-    return form.type == inner.type && (!form.is_leaf() || graph.is_node_type(form.type));
+  const auto is_container = [&](const SubtreeClass& subtree) {
+    return subtree.type == inner.type && (!subtree.is_leaf() || graph.is_node_type(subtree.type));
   };
   if (top.with.entries.size() == 1 && !top.is_or_slot() &&
-      std::ranges::any_of(tree.forms(), is_container))
+      std::ranges::any_of(tree.classes(), is_container))
     return inner;
   Entry one_slot = top;
   one_slot.most_per_host = 1;
@@ -52,30 +55,29 @@ Entry subject_of(const Tree& tree, const Graph& graph, const Entry& top) {
 // Each cause is what goes away when the machine is seen in one of four ways.
 class CensusTaker {
  public:
-  CensusTaker(const Setting& setting, const Jobspec& jobspec, const Variant& variant,
+  CensusTaker(const SearchContext& context, const Jobspec& jobspec, const Variant& variant,
               const Entry& top, Census census)
-      : setting_(setting),
+      : context_(context),
         jobspec_(jobspec),
-        graph_(setting.ledger.graph()),
-        tree_(setting.ledger.tree()),
+        graph_(context.ledger.graph()),
+        tree_(context.ledger.tree()),
         top_(top),
         subject_(subject_of(tree_, graph_, top)),
-        as_it_is_(setting, memory_, variant,
-                  window_from(std::max(setting.ledger.now(), jobspec.begin), jobspec.duration)),
-        without_jobs_(setting, memory_, variant, after_all_jobs),
-        all_up_(setting, memory_, variant, std::nullopt),
-        unconstrained_(
-            {setting.ledger, setting.policy, setting.look_order, of_all_, setting.wishes}, memory_,
-            variant, std::nullopt),
-        sizes_(tree_.forms().size()),
+        as_it_is_(context, caches_, variant,
+                  window_from(std::max(context.ledger.now(), jobspec.begin), jobspec.duration)),
+        without_jobs_(context, caches_, variant, after_all_jobs),
+        all_up_(context, caches_, variant, std::nullopt),
+        unconstrained_({context.ledger, context.policy, all_nodes_, context.options}, caches_,
+                       variant, std::nullopt),
+        sizes_(tree_.classes().size()),
         census_(std::move(census)) {}
 
   Census take() && {
     census_.counts_hosts = subject_.is_slot;
     if (subject_.is_uniform())
       census_.needed = capped_product(is_inner(subject_) ? top_.least : 1, subject_.fewest());
-    visit(top_, root_place, {});
-    for (const auto& [vertex, judgement] : twins_) count(tree_.place_of(vertex), judgement);
+    visit(top_, root_position, {});
+    for (const auto& [vertex, judgement] : aliases_) count(tree_.position_of(vertex), judgement);
     std::ranges::stable_sort(census_.reasons, {}, [](const Reason& reason) {
       return std::pair(reason.cause, -reason.count);
     });
@@ -85,74 +87,86 @@ class CensusTaker {
  private:
   bool is_inner(const Entry& entry) const { return entry.index != top_.index; }
 
-  void visit(const Entry& entry, Place place, Bars bars) {
-    const Role role = entry.stance(tree_.form_id(place)).role;
+  void visit(const Entry& entry, TreePosition position, Blockers blockers) {
+    const Role role = entry.role_at(tree_, position);
     if (role == Role::none) return;
-    add_bars(place, bars);
-    if (role == Role::site && entry.index == subject_.index) return note(place, judge(place, bars));
-    const Entry& next = role == Role::site ? subject_ : entry;
-    tree_.for_each_child(place, [&](Place child) { visit(next, child, bars); });
+    add_blockers(position, blockers);
+    if (role == Role::wanted && entry.index == subject_.index)
+      return note(position, judge(position, blockers));
+    const Entry& next = role == Role::wanted ? subject_ : entry;
+    tree_.for_each_child(position, [&](TreePosition child) { visit(next, child, blockers); });
   }
 
-  void add_bars(Place place, Bars& bars) const {
-    if (as_it_is_.is_open(place)) return;
-    const auto bar = [place](Place& topmost) { topmost = topmost == nowhere ? place : topmost; };
-    if (graph_.status(tree_.vertex(place)) == Status::down)
-      bar(bars.down);
-    else
-      bar(all_up_.is_open(place) ? bars.in_use : bars.forbidden);
-  }
-
-  Judgement judge(Place site, Bars bars) {
-    const auto barred = [site](Cause cause, Place culprit) {
-      return Finding{cause, culprit == site ? Where::itself : Where::above, culprit};
+  void add_blockers(TreePosition position, Blockers& blockers) const {
+    if (as_it_is_.is_open(position)) return;
+    const auto block = [position](TreePosition& topmost) {
+      topmost = topmost == nowhere ? position : topmost;
     };
-    if (bars.down != nowhere) return barred(Cause::down, bars.down);
-    if (bars.forbidden != nowhere) return barred(Cause::constraint, bars.forbidden);
-    if (const Judgement too_small = judge_size(site)) return too_small;
+    if (graph_.status(tree_.vertex(position)) == Status::down)
+      block(blockers.down);
+    else
+      block(all_up_.is_open(position) ? blockers.in_use : blockers.forbidden);
+  }
 
-    const bool is_available = bars.in_use == nowhere && as_it_is_.is_available(subject_, site);
-    const bool has_forbidden = tree_.form(site).has_nodes && !setting_.admission.admits_all();
-    const bool has_down = setting_.ledger.planners().has_down_beneath(tree_, site);
-    if (is_available &&
-        ((!has_forbidden && !has_down && is_untouched(site)) || as_it_is_.fits(subject_, site)))
+  Judgement judge(TreePosition position, Blockers blockers) {
+    const auto blocked = [position](Cause cause, TreePosition culprit) {
+      return Finding{cause, culprit == position ? Where::itself : Where::above, culprit};
+    };
+    if (blockers.down != nowhere) return blocked(Cause::down, blockers.down);
+    if (blockers.forbidden != nowhere) return blocked(Cause::constraint, blockers.forbidden);
+    if (const Judgement too_small = judge_size(position)) return too_small;
+
+    const bool is_available =
+        blockers.in_use == nowhere && as_it_is_.is_available(subject_, position);
+    const bool has_forbidden = tree_.class_of(position).has_nodes
+                                   ? !context_.node_mask.admits_all()
+                                   : context_.node_mask.closes_gpus();
+    const bool has_down = context_.ledger.planners().has_down_beneath(tree_, position);
+    if (is_available && ((!has_forbidden && !has_down && is_untouched(position)) ||
+                         as_it_is_.fits(subject_, position)))
       return std::nullopt;
 
-    if (has_forbidden && !all_up_.fits(subject_, site))
-      return Finding{Cause::constraint, Where::inside};
-    if (has_down && !without_jobs_.fits(subject_, site)) return Finding{Cause::down, Where::inside};
-    if (!is_available) return barred(Cause::busy, bars.in_use == nowhere ? site : bars.in_use);
-    if (subject_.with.entries.empty()) return barred(Cause::busy, site);
-    return Finding{Cause::busy, Where::inside, nowhere, as_it_is_.shortage(subject_, site)};
+    if (has_forbidden && !all_up_.fits(subject_, position))
+      return Finding{Cause::constraint,
+                     Where::inside,
+                     nowhere,
+                     {},
+                     tree_.class_of(position).has_nodes ? "node" : "gpu"};
+    if (has_down && !without_jobs_.fits(subject_, position))
+      return Finding{Cause::down, Where::inside};
+    if (!is_available)
+      return blocked(Cause::busy, blockers.in_use == nowhere ? position : blockers.in_use);
+    if (subject_.with.entries.empty()) return blocked(Cause::busy, position);
+    return Finding{Cause::busy, Where::inside, nowhere, as_it_is_.shortage(subject_, position)};
   }
 
-  bool is_untouched(Place site) const {
-    const Seat seat = tree_.seat(site);
-    return !tree_.form(site).tangled &&
-           (setting_.ledger.planners().in_use(seat.block) & seat.mask()) == 0;
+  bool is_untouched(TreePosition position) const {
+    const BlockBit at = tree_.block_bit(position);
+    return !tree_.class_of(position).multi_parent &&
+           (context_.ledger.planners().in_use(at.block) & at.mask()) == 0;
   }
 
-  // Sites of one form are alike in this, unless their subtrees are tangled.
-  Judgement judge_size(Place site) {
-    std::optional<Judgement>& known = sizes_[index_of(tree_.form_id(site))];
-    if (known && !tree_.form(site).tangled) return *known;
-    if (unconstrained_.fits(subject_, site)) return known.emplace();
+  // Candidates of one subtree class are alike in this, unless a vertex in them has two parents.
+  Judgement judge_size(TreePosition position) {
+    std::optional<Judgement>& known = sizes_[index_of(tree_.class_id(position))];
+    if (known && !tree_.class_of(position).multi_parent) return *known;
+    if (unconstrained_.fits(subject_, position)) return known.emplace();
     if (subject_.with.entries.empty())
-      return known.emplace(Finding{Cause::too_small, Where::itself, site});
-    return known.emplace(
-        Finding{Cause::too_small, Where::inside, nowhere, unconstrained_.shortage(subject_, site)});
+      return known.emplace(Finding{Cause::too_small, Where::itself, position});
+    return known.emplace(Finding{Cause::too_small, Where::inside, nowhere,
+                                 unconstrained_.shortage(subject_, position)});
   }
 
   // A vertex with several parents counts once, by the route that comes closest to fitting.
-  void note(Place site, const Judgement& judgement) {
-    if (tree_.twins(site).empty()) return count(site, judgement);
-    Judgement& best = twins_.try_emplace(tree_.vertex(site), judgement).first->second;
+  void note(TreePosition position, const Judgement& judgement) {
+    if (tree_.aliases(position).empty()) return count(position, judgement);
+    Judgement& best = aliases_.try_emplace(tree_.vertex(position), judgement).first->second;
     if (best && (!judgement || judgement->cause > best->cause)) best = judgement;
   }
 
-  void count(Place site, const Judgement& judgement) {
-    if (census_.candidates++ == 0) census_.type = graph_.type_name(tree_.type(site));
-    if (census_.type != graph_.type_name(tree_.type(site))) census_.type = "host";
+  void count(TreePosition position, const Judgement& judgement) {
+    if (census_.candidates++ == 0) census_.type = graph_.type_name(tree_.type(position));
+    if (census_.type != graph_.type_name(tree_.type(position))) census_.type = "host";
     if (judgement)
       merge(reason_for(*judgement));
     else
@@ -171,7 +185,7 @@ class CensusTaker {
   }
 
   Reason reason_for(const Finding& finding) const {
-    Reason reason{finding.cause, finding.where, 1};
+    Reason reason{finding.cause, finding.where, 1, std::string(finding.forbidden)};
     if (finding.culprit != nowhere) {
       reason.resource = graph_.type_name(tree_.type(finding.culprit));
       if (finding.cause == Cause::constraint) reason.objection = objection_to(finding.culprit);
@@ -183,7 +197,7 @@ class CensusTaker {
     return reason;
   }
 
-  std::string objection_to(Place node) const {
+  std::string objection_to(TreePosition node) const {
     const VertexId vertex = tree_.vertex(node);
     if (jobspec_.constraint.admits(graph_, vertex)) return "are not in the partition asked for";
     return jobspec_.constraint.objection_to(graph_, vertex);
@@ -191,25 +205,25 @@ class CensusTaker {
 
   Reason::Figures figures_of(const Shortage& shortage) const {
     const Entry& entry = *shortage.entry;
-    const auto forms = tree_.forms();
-    const auto pool = std::ranges::find(forms, entry.type, &Form::type);
-    if (pool == forms.end()) return {double(shortage.needed) / double(entry.per_count), 0};
+    const auto classes = tree_.classes();
+    const auto pool = std::ranges::find(classes, entry.type, &SubtreeClass::type);
+    if (pool == classes.end()) return {double(shortage.needed) / double(entry.per_count), 0};
     const double per_unit =
-        double(entry.stances[pool - forms.begin()].factor) * double(tree_.scale(entry.type));
+        double(entry.fits[pool - classes.begin()].factor) * double(tree_.scale(entry.type));
     return {double(shortage.needed) / per_unit, double(shortage.free) / per_unit, pool->unit};
   }
 
-  const Setting& setting_;
+  const SearchContext& context_;
   const Jobspec& jobspec_;
   const Graph& graph_;
   const Tree& tree_;
   const Entry& top_;
-  const Entry subject_;  // the entry whose sites are counted
-  const Admission of_all_;
-  Memory memory_;
+  const Entry subject_;
+  const NodeMask all_nodes_;
+  SearchCaches caches_;
   Probe as_it_is_, without_jobs_, all_up_, unconstrained_;
-  std::vector<std::optional<Judgement>> sizes_;  // by form
-  std::map<VertexId, Judgement> twins_;
+  std::vector<std::optional<Judgement>> sizes_;  // by subtree class
+  std::map<VertexId, Judgement> aliases_;
   Census census_;
 };
 
@@ -225,14 +239,17 @@ std::string_view name_of(Cause cause) {
 }
 
 Census take_census(const Ledger& ledger, const Matcher& matcher, const Request& request) try {
-  const Setting setting = matcher.setting(ledger, request);
-  const Variant& variant = request.shape->variants.front();
+  const SearchContext context = matcher.context(ledger, request);
+  const CompiledResources& resources = *request.resources;
+  const Variant& variant = resources.loosest_first && request.spanning.allows_last_resorts
+                               ? resources.last_resorts[*resources.loosest_first]
+                               : resources.variants.front();
   const Census blank{.missing_type = first_missing_type(ledger.graph(), request.jobspec.resources,
                                                         matcher.options().flexible)};
   std::vector<Census> all;
   all.reserve(variant.top.entries.size());
   for (const Entry& top : variant.top.entries)
-    all.push_back(CensusTaker(setting, request.jobspec, variant, top, blank).take());
+    all.push_back(CensusTaker(context, request.jobspec, variant, top, blank).take());
   return std::move(*std::ranges::min_element(all, {}, plenty_of));
 } catch (const SearchTooLong& error) {
   throw InputError(request.jobspec.file, request.jobspec.resources.front().line, error.what());

@@ -6,9 +6,13 @@
 #include <string_view>
 #include <vector>
 
-#include "canopy/match/matcher.hpp"
+#include "planner/time.hpp"
 
 namespace canopy {
+
+class Ledger;
+class Matcher;
+struct Request;
 
 // A candidate counts under the first that applies.
 enum class Cause : std::uint8_t { down, constraint, too_small, busy };

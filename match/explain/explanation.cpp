@@ -1,8 +1,10 @@
-#include "canopy/match/explain/explanation.hpp"
+#include "match/explain/explanation.hpp"
 
-#include "canopy/match/explain/probe.hpp"
-#include "canopy/match/request/request.hpp"
-#include "canopy/match/shape.hpp"
+#include "match/explain/probe.hpp"
+#include "match/explain/suggestions.hpp"
+#include "match/matcher.hpp"
+#include "match/request/request.hpp"
+#include "match/shape.hpp"
 
 namespace canopy {
 namespace {
@@ -12,9 +14,9 @@ std::vector<JobId> jobs_in_the_way(const Ledger& ledger, const Plan& plan, Time 
   const Tree& tree = ledger.tree();
   std::vector<bool> is_listed(tree.size()), is_taken(tree.size());
   for (const Claim& claim : plan.claims)
-    tree.for_each_place(tree.vertex(claim.place), [&](Place place) {
-      is_listed[index_of(place)] = true;
-      if (claim.hold != Hold::shared) is_taken[index_of(place)] = true;
+    tree.for_each_position(tree.vertex(claim.place), [&](TreePosition position) {
+      is_listed[index_of(position)] = true;
+      if (claim.hold != Hold::shared) is_taken[index_of(position)] = true;
     });
   const auto meets = [&](const Claim& claim) {
     return (claim.hold == Hold::shared ? is_taken : is_listed)[index_of(claim.place)];
@@ -29,13 +31,6 @@ std::vector<JobId> jobs_in_the_way(const Ledger& ledger, const Plan& plan, Time 
   return jobs;
 }
 
-std::optional<Placement> place_without_jobs(const Setting& setting, const Request& request) try {
-  Memory memory;
-  return Walk(setting, memory).place(*request.shape, after_all_jobs);
-} catch (const SearchTooLong& error) {
-  throw InputError(request.jobspec.file, request.jobspec.resources.front().line, error.what());
-}
-
 void judge(const Ledger& ledger, Matcher& matcher, const Request& request, Explanation& result) {
   std::optional<Placement> placement = matcher.match(ledger, request, When::now_or_later);
   if (placement) {
@@ -44,7 +39,7 @@ void judge(const Ledger& ledger, Matcher& matcher, const Request& request, Expla
     result.holds_nothing = !matcher.makes_nodes_whole() && made_to_hold(request.jobspec.resources);
     return;
   } else {
-    placement = place_without_jobs(matcher.setting(ledger, request), request);
+    placement = matcher.match_in(ledger, request, after_all_jobs);
   }
 
   const Time first = std::max(ledger.now(), request.jobspec.begin);

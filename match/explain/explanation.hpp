@@ -1,8 +1,8 @@
 // Whether a job fits now, later or never; what stops it; who is in the way; and what would fit.
 #pragma once
 
-#include "canopy/match/explain/census.hpp"
-#include "canopy/match/explain/suggestions.hpp"
+#include "match/explain/census.hpp"
+#include "resource/placement.hpp"
 
 namespace canopy {
 
@@ -13,6 +13,14 @@ enum class Outlook : std::uint8_t {
   never,
 };
 std::string_view name_of(Outlook outlook);
+
+// A smaller request that fits now. It keeps the constraint, the topology and the placement options,
+// and has no begin time.
+struct Suggestion {
+  std::string change;  // "node=2", or "gpu=2 and --duration 600"
+  std::string shape;
+  Duration duration;
+};
 
 struct Explanation {
   Outlook verdict = Outlook::never;

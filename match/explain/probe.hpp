@@ -2,7 +2,7 @@
 // vertices that pass.
 #pragma once
 
-#include "canopy/match/walk/walk.hpp"
+#include "match/walk/walk.hpp"
 
 namespace canopy {
 
@@ -19,32 +19,33 @@ struct Shortage {
 // A call judges a vertex and what lies beneath it, but not its ancestors.
 class Probe {
  public:
-  Probe(const Setting& setting, Memory& memory, const Variant& variant, Occasion occasion);
+  Probe(const SearchContext& context, SearchCaches& caches, const Variant& variant,
+        MatchWindow window);
 
-  bool is_open(Place place) const { return rules_.is_open(place); }
-  bool is_available(const Entry& entry, Place place) const {
-    return rules_.is_available_alone(entry, place);
+  bool is_open(TreePosition position) const { return eligibility_.is_open(position); }
+  bool is_available(const Entry& entry, TreePosition position) const {
+    return eligibility_.is_available(entry, position);
   }
-  // Whether any of the tries makes a candidate of an available site.
-  bool fits(const Entry& entry, Place site);
-  // For a site that does not fit an entry that has a list.
-  Shortage shortage(const Entry& entry, Place site) const;
+  // Whether any of the tries makes a candidate of an available vertex.
+  bool fits(const Entry& entry, TreePosition position);
+  // For a vertex that does not fit an entry that has a list.
+  Shortage shortage(const Entry& entry, TreePosition position) const;
 
  private:
   // Entries of which each lies directly in the one before.
   using Chain = std::vector<const Entry*>;
 
-  bool fits_on(Try which, const Entry& entry, Place site);
-  std::optional<Shortage> short_in_total(const EntryList& list, Amount times, Place site) const;
-  Amount free_beneath(const Entry& entry, Place scope) const;
-  bool falls_short_alone(const EntryList& list, Place site, Chain& chain) const;
-  Amount supply_along(std::span<const Entry* const> chain, Place scope) const;
+  std::optional<Shortage> short_in_total(const EntryList& list, Amount times,
+                                         TreePosition position) const;
+  Amount free_beneath(const Entry& entry, TreePosition scope) const;
+  bool falls_short_alone(const EntryList& list, TreePosition position, Chain& chain) const;
+  Amount supply_along(std::span<const Entry* const> chain, TreePosition scope) const;
 
+  Search search_;
   Walk walk_;
-  Rules& rules_ = walk_;
+  const Eligibility eligibility_;
   const Tree& tree_;
   const Variant& variant_;
-  Sight sight_;
 };
 
 }  // namespace canopy

@@ -1,9 +1,10 @@
-#include "canopy/match/explain/suggestions.hpp"
+#include "match/explain/suggestions.hpp"
 
 #include <ranges>
 
-#include "canopy/match/request/request.hpp"
-#include "canopy/match/shape.hpp"
+#include "match/matcher.hpp"
+#include "match/request/request.hpp"
+#include "match/shape.hpp"
 
 namespace canopy {
 namespace {
@@ -80,7 +81,7 @@ class Adviser {
   // The constraint is the same each time, so the nodes that it admits are not sought again.
   bool fits() try {
     Request request = *matcher_.compile(ledger_, trial_);
-    request.admission = request_.admission;
+    request.node_mask = request_.node_mask;
     return matcher_.match(ledger_, request, When::now).has_value();
   } catch (const InputError&) {
     // A smaller slot can have other hosts, which the topology does not allow.

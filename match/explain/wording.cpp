@@ -1,13 +1,13 @@
 // An explanation as text and as JSON.
-#include "canopy/resource/text/wording.hpp"
+#include "resource/text/wording.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "canopy/match/explain/explanation.hpp"
-#include "canopy/resource/text/json_string.hpp"
-#include "canopy/resource/text/split.hpp"
+#include "match/explain/explanation.hpp"
+#include "resource/text/json_writer.hpp"
+#include "resource/text/split.hpp"
 
 namespace canopy {
 namespace {
@@ -60,7 +60,8 @@ std::string predicate_of(const Reason& reason) {
   if (reason.where == Where::above)
     return fmt::format("lie in a {} that {}", reason.resource, agreeing(state_of(reason), 1));
   if (reason.cause == Cause::down) return "have too much inside that is down";
-  if (reason.cause == Cause::constraint) return "have too few nodes that meet the constraint";
+  if (reason.cause == Cause::constraint)
+    return fmt::format("have too few {} that meet the constraint", plural_of(reason.resource));
   return shortage_of(reason);
 }
 
@@ -153,25 +154,33 @@ std::string as_text(const Explanation& explanation) {
 }
 
 std::string as_json(const Explanation& explanation) {
-  const auto reason_json = [&](const Reason& reason) {
-    const bool has_resource = reason.cause >= Cause::too_small;
-    return fmt::format(R"({{"cause": "{}", "type": {}, "count": {}{}}})", name_of(reason.cause),
-                       json_string(explanation.census.type), reason.count,
-                       has_resource ? R"(, "resource": )" + json_string(reason.resource) : "");
+  std::string text;
+  JsonWriter json(text);
+  const auto write_reason = [&](const Reason& reason) {
+    json.object([&] {
+      json.key("cause").string(name_of(reason.cause));
+      json.key("type").string(explanation.census.type);
+      json.key("count").integer(reason.count);
+      if (reason.cause >= Cause::too_small) json.key("resource").string(reason.resource);
+    });
   };
-  const auto suggestion_json = [](const Suggestion& suggestion) {
-    return fmt::format(R"({{"change": {}, "shape": {}, "duration": {}}})",
-                       json_string(suggestion.change), json_string(suggestion.shape),
-                       suggestion.duration.count());
+  const auto write_suggestion = [&](const Suggestion& suggestion) {
+    json.object([&] {
+      json.key("change").string(suggestion.change);
+      json.key("shape").string(suggestion.shape);
+      json.key("duration").integer(suggestion.duration.count());
+    });
   };
-  return fmt::format(
-      R"({{"verdict": "{}", "at": {}, "reasons": [{}], "blocking_jobs": [{}], "suggestions": [{}]}})"
-      "\n",
-      name_of(explanation.verdict),
-      explanation.at ? std::to_string(seconds_of(*explanation.at)) : "null",
-      joined(by_cause_and_resource(explanation.census.reasons), ", ", reason_json),
-      joined(explanation.blocking_jobs, ", ", job_number),
-      joined(explanation.suggestions, ", ", suggestion_json));
+  json.object([&] {
+    json.key("verdict").string(name_of(explanation.verdict));
+    json.key("at").raw() += explanation.at ? std::to_string(seconds_of(*explanation.at)) : "null";
+    json.key("reasons").list(by_cause_and_resource(explanation.census.reasons), write_reason);
+    json.key("blocking_jobs").list(explanation.blocking_jobs, [&](JobId job) {
+      json.integer(number_of(job));
+    });
+    json.key("suggestions").list(explanation.suggestions, write_suggestion);
+  });
+  return text + '\n';
 }
 
 }  // namespace canopy

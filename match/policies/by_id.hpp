@@ -1,36 +1,45 @@
 // Low or high ids first, over the whole machine or node by node.
 #pragma once
 
-#include "canopy/match/policy.hpp"
+#include "match/policies/policy.hpp"
+#include "resource/vertex_table.hpp"
 
 namespace canopy {
 
 class ById : public Policy {
  public:
-  ById(Traits traits, bool node_centric) : Policy(traits), node_centric_(node_centric) {}
+  struct Choices {
+    IdOrder order = IdOrder::none;
+    bool node_centric = false, node_exclusive = false;
+  };
 
-  Key key(const Applicant& applicant, Place place) const override {
-    const Ledger& ledger = applicant.ledger;
-    const Key score = id_term(ledger, place) + node_term(ledger, place);
-    return traits().id_order == IdOrder::low_first ? score : -score;
+  explicit ById(Choices choices)
+      : Policy({.id_order = choices.order, .ignores_properties = true}), choices_(choices) {}
+
+  bool takes_whole_nodes() const override { return choices_.node_exclusive; }
+
+  Key key(const RankContext& job, TreePosition position) const override {
+    const Ledger& ledger = job.ledger;
+    const Key score = id_term(ledger, position) + node_term(ledger, position);
+    return choices_.order == IdOrder::low_first ? score : -score;
   }
 
  private:
-  static Key id_term(const Ledger& ledger, Place place) {
-    return Key{ledger.graph().id(ledger.tree().vertex(place))} + 2;
+  static Key id_term(const Ledger& ledger, TreePosition position) {
+    return Key{ledger.graph().vertices().id(ledger.tree().vertex(position))} + 2;
   }
 
   // The constants are Fluxion's. They decide between slots of unequal size, so they show in
   // answers.
-  Key node_term(const Ledger& ledger, Place place) const {
+  Key node_term(const Ledger& ledger, TreePosition position) const {
     constexpr std::int64_t node_weight = 10000;
-    const Place node = node_centric_ ? ledger.tree().node_above(place) : nowhere;
+    const TreePosition node = choices_.node_centric ? ledger.tree().node_above(position) : nowhere;
     if (node == nowhere) return 0;
-    const std::int64_t uniq_id = ledger.graph().uniq_id(ledger.tree().vertex(node));
+    const std::int64_t uniq_id = ledger.graph().vertices().uniq_id(ledger.tree().vertex(node));
     return node_weight * id_term(ledger, node) + std::abs(uniq_id % node_weight - 1);
   }
 
-  bool node_centric_;
+  Choices choices_;
 };
 
 }  // namespace canopy

@@ -5,22 +5,25 @@
 #include <map>
 #include <set>
 
-#include "canopy/match/policies/by_id.hpp"
+#include "match/policies/by_id.hpp"
 
 namespace canopy {
 
 class RankPlacement : public ById {
  public:
-  std::vector<NodeShare> share_out(const Applicant& applicant, NodeOffers& offers,
+  bool places_ranks() const override { return true; }
+  bool places_in_runs() const override { return !scatters_; }
+  std::vector<NodeShare> share_out(const RankContext& job, NodeOffers& offers,
                                    Amount slots) const override;
-  void note_booked(const Ledger& ledger, JobId job, const Wishes& wishes) override;
-  void note_reshaped(std::span<const Place> new_places) override;
+  void note_booked(const Ledger& ledger, JobId job, const PlacementOptions& options) override;
+  void note_machine(const Ledger& ledger, const Filters& filters,
+                    std::span<const TreePosition> new_positions) override;
   PolicyState state() const override;
   void restore(const Tree& tree, const PolicyFact& fact) override;
 
  protected:
   explicit RankPlacement(bool scatters)
-      : ById({.id_order = IdOrder::low_first, .places_ranks = true}, true), scatters_(scatters) {}
+      : ById({.order = IdOrder::low_first, .node_centric = true}), scatters_(scatters) {}
 
  private:
   class Search;
@@ -28,9 +31,9 @@ class RankPlacement : public ById {
   using Tag = std::pair<std::string, std::optional<std::string>>;
 
   bool scatters_;
-  Place cursor_ = root_place;
-  std::map<Tag, std::set<Place>> homes_;  // the nodes of each tag's latest task
-  std::set<Place> ever_tagged_;
+  TreePosition cursor_ = root_position;
+  std::map<Tag, std::set<TreePosition>> tagged_nodes_;  // the nodes of each tag's latest task
+  std::set<TreePosition> ever_tagged_;
 };
 
 struct Continuous : RankPlacement {
@@ -40,8 +43,5 @@ struct Continuous : RankPlacement {
 struct Scattered : RankPlacement {
   Scattered() : RankPlacement(true) {}
 };
-
-// By its `partition` property or, on a machine from Slurm, by a property of that name.
-bool is_in_partition(const Graph& graph, VertexId node, const std::string& partition);
 
 }  // namespace canopy

@@ -1,30 +1,31 @@
-#include "canopy/match/policies/dvfs.hpp"
+#include "match/policies/dvfs.hpp"
 
 #include <utility>
 
-#include "canopy/match/policies/nodes.hpp"
+#include "match/policies/nodes.hpp"
 
 namespace canopy {
 namespace {
 
-Amount mhz_property(const Ledger& ledger, Place node, std::string_view key, Amount otherwise = 0) {
+Amount mhz_property(const Ledger& ledger, TreePosition node, std::string_view key,
+                    Amount otherwise = 0) {
   return std::max<Amount>(number_property(ledger, node, key).value_or(otherwise), 0);
 }
 
 }  // namespace
 
-Amount Dvfs::request(const Ledger& ledger, Place node, std::optional<Amount> target) {
+Amount Dvfs::request(const Ledger& ledger, TreePosition node, std::optional<Amount> target) {
   const Amount highest = mhz_property(ledger, node, "max_mhz");
   return std::min(std::max(target.value_or(highest), mhz_property(ledger, node, "min_mhz")),
                   highest);
 }
 
-Amount Dvfs::frequency(const Ledger& ledger, Place node) const {
+Amount Dvfs::frequency(const Ledger& ledger, TreePosition node) const {
   return frequency_at(ledger, node, ledger.now());
 }
 
 // A reservation asks for nothing until it begins. Ends are read from the ledger, as they can move.
-Amount Dvfs::frequency_at(const Ledger& ledger, Place node, Time time) const {
+Amount Dvfs::frequency_at(const Ledger& ledger, TreePosition node, Time time) const {
   std::optional<Amount> mhz;
   if (const auto known = nodes_.find(node); known != nodes_.end()) {
     for (const auto& [job, request] : known->second.requests)
@@ -36,21 +37,21 @@ Amount Dvfs::frequency_at(const Ledger& ledger, Place node, Time time) const {
              : mhz_property(ledger, node, "start_mhz", mhz_property(ledger, node, "max_mhz"));
 }
 
-Key Dvfs::key(const Applicant& applicant, Place node) const {
-  const Ledger& ledger = applicant.ledger;
+Key Dvfs::key(const RankContext& job, TreePosition node) const {
+  const Ledger& ledger = job.ledger;
   const Amount highest = mhz_property(ledger, node, "max_mhz");
   // Without a target, the fastest node falls short the least.
   constexpr Amount beyond_any_node = Amount{1} << 31;
-  const Amount shortfall = std::clamp<Amount>(
-      applicant.wishes.mhz.value_or(beyond_any_node) - highest, 0, beyond_any_node);
-  const Amount gap = std::abs(frequency_at(ledger, node, applicant.start) -
-                              request(ledger, node, applicant.wishes.mhz));
+  const Amount shortfall =
+      std::clamp<Amount>(job.options.mhz.value_or(beyond_any_node) - highest, 0, beyond_any_node);
+  const Amount gap =
+      std::abs(frequency_at(ledger, node, job.start) - request(ledger, node, job.options.mhz));
   return (Key{shortfall} << 63) + gap;
 }
 
-void Dvfs::note_booked(const Ledger& ledger, JobId job, const Wishes& wishes) {
-  for (const Place node : nodes_of(ledger, job)) {
-    nodes_[node].requests[job] = request(ledger, node, wishes.mhz);
+void Dvfs::note_booked(const Ledger& ledger, JobId job, const PlacementOptions& options) {
+  for (const TreePosition node : nodes_of(ledger, ledger.find(job)->plan)) {
+    nodes_[node].requests[job] = request(ledger, node, options.mhz);
     nodes_of_jobs_.emplace(job, node);
   }
 }
@@ -65,35 +66,36 @@ void Dvfs::note_released(JobId job) {
   nodes_of_jobs_.erase(first, last);
 }
 
-void Dvfs::note_reshaped(std::span<const Place> new_places) {
+void Dvfs::note_machine(const Ledger& /*ledger*/, const Filters& /*filters*/,
+                        std::span<const TreePosition> new_positions) {
   nodes_of_jobs_.clear();
-  for (auto& [old_place, node] : std::exchange(nodes_, {})) {
-    const Place place = new_places[index_of(old_place)];
-    if (place == nowhere) continue;
-    for (const auto& [job, request] : node.requests) nodes_of_jobs_.emplace(job, place);
-    nodes_[place] = std::move(node);
+  for (auto& [old_position, node] : std::exchange(nodes_, {})) {
+    const TreePosition position = new_positions[index_of(old_position)];
+    if (position == nowhere) continue;
+    for (const auto& [job, request] : node.requests) nodes_of_jobs_.emplace(job, position);
+    nodes_[position] = std::move(node);
   }
 }
 
 PolicyState Dvfs::state() const {
   PolicyState state;
-  for (const auto& [place, node] : nodes_) {
-    if (node.last_mhz) state.push_back({"last-mhz", {}, {std::int64_t(place), *node.last_mhz}});
+  for (const auto& [position, node] : nodes_) {
+    if (node.last_mhz) state.push_back({"last-mhz", {}, {std::int64_t(position), *node.last_mhz}});
     for (const auto& [job, request] : node.requests)
-      state.push_back({"requested-mhz", {}, {std::int64_t(place), request, number_of(job)}});
+      state.push_back({"requested-mhz", {}, {std::int64_t(position), request, number_of(job)}});
   }
   return state;
 }
 
 void Dvfs::restore(const Tree& tree, const PolicyFact& fact) {
-  const Place place = fact.place(0, tree);
+  const TreePosition position = fact.position(0, tree);
   const Amount mhz = fact.number(1);
   if (mhz < 0) throw fact.misfit();
   if (fact.kind == "last-mhz")
-    nodes_[place].last_mhz = mhz;
+    nodes_[position].last_mhz = mhz;
   else if (fact.kind == "requested-mhz" &&
-           nodes_[place].requests.emplace(JobId{fact.number(2)}, mhz).second)
-    nodes_of_jobs_.emplace(JobId{fact.number(2)}, place);
+           nodes_[position].requests.emplace(JobId{fact.number(2)}, mhz).second)
+    nodes_of_jobs_.emplace(JobId{fact.number(2)}, position);
   else
     throw fact.misfit();
 }

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "canopy/match/policy.hpp"
+#include "match/policies/policy.hpp"
 
 namespace canopy {
 
@@ -13,13 +13,14 @@ class Dvfs : public Policy {
   Dvfs() : Policy({.keys_follow = KeysFollow::anything, .ranks_nodes = true}) {}
 
   // In MHz. A job that names no frequency asks for each node's highest.
-  Amount frequency(const Ledger& ledger, Place node) const;
-  static Amount request(const Ledger& ledger, Place node, std::optional<Amount> target);
+  Amount frequency(const Ledger& ledger, TreePosition node) const;
+  static Amount request(const Ledger& ledger, TreePosition node, std::optional<Amount> target);
 
-  Key key(const Applicant& applicant, Place node) const override;
-  void note_booked(const Ledger& ledger, JobId job, const Wishes& wishes) override;
+  Key key(const RankContext& job, TreePosition node) const override;
+  void note_booked(const Ledger& ledger, JobId job, const PlacementOptions& options) override;
   void note_released(JobId job) override;
-  void note_reshaped(std::span<const Place> new_places) override;
+  void note_machine(const Ledger& ledger, const Filters& filters,
+                    std::span<const TreePosition> new_positions) override;
   PolicyState state() const override;
   void restore(const Tree& tree, const PolicyFact& fact) override;
 
@@ -29,10 +30,10 @@ class Dvfs : public Policy {
     std::optional<Amount> last_mhz;  // the request of the job that left last
   };
 
-  Amount frequency_at(const Ledger& ledger, Place node, Time time) const;
+  Amount frequency_at(const Ledger& ledger, TreePosition node, Time time) const;
 
-  std::map<Place, Node> nodes_;
-  std::multimap<JobId, Place> nodes_of_jobs_;
+  std::map<TreePosition, Node> nodes_;
+  std::multimap<JobId, TreePosition> nodes_of_jobs_;
 };
 
 }  // namespace canopy

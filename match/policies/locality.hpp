@@ -3,15 +3,16 @@
 
 #include <algorithm>
 
-#include "canopy/match/policies/by_id.hpp"
+#include "match/policies/by_id.hpp"
 
 namespace canopy {
 
 class Locality : public ById {
  public:
-  Locality() : ById({.id_order = IdOrder::high_first, .regrades_top = true}, false) {}
+  Locality() : ById({IdOrder::high_first}) {}
 
-  void regrade(std::span<Key> keys, bool of_slots, std::vector<Key>& seen) const override {
+  bool rescores_top_entries() const override { return true; }
+  void rescore(std::span<Key> keys, bool of_slots, std::vector<Key>& seen) const override {
     // A slot scores one more than its vertices do, which can join it to an earlier entry's run.
     if (of_slots)
       for (Key& key : keys) --key;

@@ -1,7 +1,7 @@
 // The node with the highest `block` number first, so that the older blocks run dry and can go.
 #pragma once
 
-#include "canopy/match/policies/nodes.hpp"
+#include "match/policies/nodes.hpp"
 
 namespace canopy {
 
@@ -9,9 +9,9 @@ class NewestBlock : public Policy {
  public:
   NewestBlock() : Policy({.ranks_nodes = true}) {}
 
-  Key key(const Applicant& applicant, Place node) const override {
+  Key key(const RankContext& job, TreePosition node) const override {
     constexpr Key after_all_blocks = Key{1} << 64;
-    const auto block = number_property(applicant.ledger, node, "block");
+    const auto block = number_property(job.ledger, node, "block");
     return block ? -Key{*block} : after_all_blocks;
   }
 };

@@ -1,17 +1,18 @@
 // The policies (-P), in one table.
 #include <fmt/core.h>
 
-#include "canopy/match/policies/by_id.hpp"
-#include "canopy/match/policies/continuous.hpp"
-#include "canopy/match/policies/dvfs.hpp"
-#include "canopy/match/policies/free_gpus.hpp"
-#include "canopy/match/policies/least_used.hpp"
-#include "canopy/match/policies/locality.hpp"
-#include "canopy/match/policies/newest_block.hpp"
-#include "canopy/match/policies/shuffled.hpp"
-#include "canopy/match/policies/variation.hpp"
-#include "canopy/resource/text/names.hpp"
-#include "canopy/resource/text/split.hpp"
+#include "match/policies/by_id.hpp"
+#include "match/policies/continuous.hpp"
+#include "match/policies/dvfs.hpp"
+#include "match/policies/first_found.hpp"
+#include "match/policies/free_gpus.hpp"
+#include "match/policies/least_used.hpp"
+#include "match/policies/locality.hpp"
+#include "match/policies/newest_block.hpp"
+#include "match/policies/shuffled.hpp"
+#include "match/policies/variation.hpp"
+#include "resource/text/names.hpp"
+#include "resource/text/split.hpp"
 
 namespace canopy {
 namespace {
@@ -23,23 +24,20 @@ struct Concrete final : Base {
   std::unique_ptr<Policy> clone() const override { return std::make_unique<Concrete>(*this); }
 };
 
-struct IdChoices {
-  IdOrder order = IdOrder::none;
-  bool node_centric = false, node_exclusive = false, stops_early = false;
+struct IdChoices : ById::Choices {
+  bool stops_early = false;
 };
 
-std::unique_ptr<Policy> make_by_id(IdChoices choices) {
-  return std::make_unique<Concrete<ById>>(Policy::Traits{.id_order = choices.order,
-                                                         .stops_early = choices.stops_early,
-                                                         .node_exclusive = choices.node_exclusive},
-                                          choices.node_centric);
+std::unique_ptr<Policy> make_by_id(const IdChoices& choices) {
+  if (choices.stops_early) return std::make_unique<Concrete<FirstFound>>(choices);
+  return std::make_unique<Concrete<ById>>(choices);
 }
 
 enum Flag : unsigned { node_centric = 1, node_exclusive = 2, stops_early = 4 };
 
 template <IdOrder order, unsigned flags = 0>
 std::unique_ptr<Policy> by_id(std::uint64_t /*rng*/) {
-  return make_by_id({order, (flags & node_centric) != 0, (flags & node_exclusive) != 0,
+  return make_by_id({{order, (flags & node_centric) != 0, (flags & node_exclusive) != 0},
                      (flags & stops_early) != 0});
 }
 

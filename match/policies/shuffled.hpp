@@ -1,7 +1,7 @@
 // Nodes in a random order, drawn anew after each booking.
 #pragma once
 
-#include "canopy/match/policy.hpp"
+#include "match/policies/policy.hpp"
 
 namespace canopy {
 
@@ -11,11 +11,12 @@ class Shuffled : public Policy {
       : Policy({.keys_follow = KeysFollow::anything, .ranks_nodes = true}), draw_(scramble(rng)) {}
 
   // A hash of the draw and the node is a shuffle that needs no list of the nodes.
-  Key key(const Applicant& /*applicant*/, Place node) const override {
+  Key key(const RankContext& /*job*/, TreePosition node) const override {
     return scramble(draw_ ^ scramble(index_of(node)));
   }
 
-  void note_booked(const Ledger& /*ledger*/, JobId /*job*/, const Wishes& /*wishes*/) override {
+  void note_booked(const Ledger& /*ledger*/, JobId /*job*/,
+                   const PlacementOptions& /*options*/) override {
     draw_ = scramble(draw_);
   }
   PolicyState state() const override { return {{"draw", {}, {std::int64_t(draw_)}}}; }

@@ -3,16 +3,18 @@
 
 #include <charconv>
 
-#include "canopy/match/policies/nodes.hpp"
+#include "match/policies/nodes.hpp"
 
 namespace canopy {
 
 class Variation : public Policy {
  public:
-  Variation() : Policy({.cuts_worst_first = true}) {}
+  Variation() : Policy(KeyTraits{}) {}
 
-  Key key(const Applicant& applicant, Place place) const override {
-    return 1 + class_of(property_of(applicant.ledger, place, "perf_class"));
+  bool cuts_worst_first() const override { return true; }
+
+  Key key(const RankContext& job, TreePosition position) const override {
+    return 1 + class_of(property_of(job.ledger, position, "perf_class"));
   }
 
  private:

@@ -1,13 +1,15 @@
 // The entries of a jobspec, compiled for one machine: types interned, units converted, and every
-// question about the machine's shape answered once for each Form.
+// question about the machine's shape answered once for each SubtreeClass.
 #pragma once
 
+#include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "canopy/match/count.hpp"
-#include "canopy/resource/tree.hpp"
+#include "match/jobspec.hpp"
+#include "resource/tree.hpp"
 
 namespace canopy {
 
@@ -42,19 +44,23 @@ inline std::optional<Amount> weight_within(const Count& count, Amount per_count,
   return allowed ? std::optional(*allowed * per_count) : std::nullopt;
 }
 
-// A site is a vertex of the entry's type or, for a slot, a host. A way leads down to sites.
-enum class Role : std::uint8_t { none, way, site };
+// What a vertex is to an entry.
+enum class Role : std::uint8_t {
+  none,
+  ancestor,  // the search passes through it, to wanted vertices beneath
+  wanted,    // it has the entry's type or, if the entry is a slot, can host it
+};
 
-// What an entry makes of the vertices of one form.
-struct Stance {
+// What an entry makes of the vertices of one subtree class.
+struct EntryFit {
   Role role = Role::none;
   bool is_large_enough = false;  // by its totals, for one candidate
   bool needs_node = false;       // no candidate is here without a node that passes the constraint
-  Amount weight = 0;             // of a site that is a vertex
-  Amount factor = 1;             // the weight of one of Form::amount
+  Amount weight = 0;             // what a wanted vertex adds to the entry's count
+  Amount factor = 1;             // the weight of one of SubtreeClass::amount
   Amount idle_slots = 0;         // what an idle node gives a task, up to its target
   // The most that each column of the vertex's timeline may hold if a candidate is to be there.
-  std::vector<Amount> limits;
+  std::span<const Amount> limits;
 };
 
 struct Entry;
@@ -67,7 +73,7 @@ struct EntryList {
 
 // One shape of an or-slot.
 struct Alternative {
-  struct Ask {
+  struct Requirement {
     std::size_t entry;  // in the slot's list, which has one entry a type
     Count count;
     Amount per_count;
@@ -76,7 +82,7 @@ struct Alternative {
       return weight_within(count, per_count, supply);
     }
   };
-  std::vector<Ask> asks;
+  std::vector<Requirement> requirements;
 };
 
 // Sizes and counts are compared as weights, in a unit that divides both.
@@ -84,33 +90,47 @@ struct Entry {
   std::uint32_t index = 0;  // unique within its Variant
   TypeId type = no_type;    // no_type for a slot, and for a type that the machine lacks
   Count count{1};
-  Amount per_count = 1;
-  Amount least = 1, target = 1;  // the count's ends, as weights
-  Amount lightest = 1, heaviest = 1;
+  Amount per_count = 1;               // the weight of a count of one
+  Amount least = 1, target = 1;       // the count's ends, as weights
+  Amount lightest = 1, heaviest = 1;  // of the vertices of its type
   Amount most_at_a_host = unlimited;  // for an entry in a slot: no host supplies more weight
   bool is_slot = false;
   bool is_exclusive = false;
-  bool is_whole = false;
-  bool is_wide = false;       // a slot that is hosted above the parents of its entries
-  bool descends = false;      // its sites can lie deeper than the children
-  bool draws_parts = false;   // its type has divisible pools
-  bool takes_leaves = false;  // it has no list, and all vertices of its type are plain leaves
+  bool is_whole = false;          // it holds all that lies in its vertices too
+  bool is_wide = false;           // a slot that is hosted above the parents of its entries
+  bool descends = false;          // wanted vertices can lie deeper than the children
+  bool draws_parts = false;       // its type has divisible pools
+  bool gathers = false;           // even a count that one pool could hold may come from several
+  bool takes_leaves = false;      // it has no list, and all vertices of its type are plain leaves
+  bool is_rescored = false;       // a top entry whose candidates go through Policy::rescore
+  bool cuts_worst_first = false;  // a slot, as Policy::cuts_worst_first says
   std::string label;
   EntryList with;
   std::vector<Alternative> alternatives;  // only for an or-slot
   Amount most_per_host = unlimited;       // slots
 
-  std::vector<Stance> stances;  // by FormId
-  std::vector<Total> needs;     // the least that meeting the count takes, by type
+  std::vector<EntryFit> fits;  // by SubtreeClassId
+  // What the fits' limits point into. Copies of the entry share it, so it never changes.
+  std::shared_ptr<const Amount[]> all_limits;
+  std::vector<Total> needs;  // the least that meeting the count takes, by type
   // Equal for entries that have the same candidates, whatever their own counts.
   std::string signature;
 
-  const Stance& stance(FormId form) const { return stances[index_of(form)]; }
+  const EntryFit& fit(SubtreeClassId id) const { return fits[index_of(id)]; }
+  Role role_at(const Tree& tree, TreePosition position) const {
+    return fit(tree.class_id(position)).role;
+  }
+  bool would_choose(const Tree& tree, TreePosition position) const {
+    return !is_slot && role_at(tree, position) == Role::wanted;
+  }
   bool is_uniform() const { return lightest == heaviest && lightest > 0 && !draws_parts; }
+  Amount largest_factor() const {
+    return std::ranges::max_element(fits, {}, &EntryFit::factor)->factor;
+  }
   bool is_or_slot() const { return !alternatives.empty(); }
   // A slot's hosts start at the enclosing vertex, where other entries start beneath it.
-  bool is_hosted_by(const Tree& tree, Place scope) const {
-    return is_slot && scope != nowhere && stance(tree.form_id(scope)).role == Role::site;
+  bool is_hosted_by(const Tree& tree, TreePosition scope) const {
+    return is_slot && scope != nowhere && role_at(tree, scope) == Role::wanted;
   }
 
   std::optional<Amount> amount_within(Amount supply) const {
@@ -120,7 +140,12 @@ struct Entry {
   }
   // The fewest vertices, or slots, that can meet the count.
   Amount fewest() const { return divide_up(least, std::max<Amount>(heaviest, 1)); }
-  // The least weight that one bundle of this entry uses up.
+  // The most vertices that meeting it once can take.
+  Amount most_vertices() const {
+    const bool may_take_small_parts = draws_parts && (gathers || target > lightest);
+    return lightest == 0 || may_take_small_parts ? unlimited : divide_up(target, lightest);
+  }
+  // The least weight that meeting the count once uses up.
   Amount least_bundle() const { return is_uniform() ? capped_product(fewest(), heaviest) : least; }
 };
 
@@ -136,22 +161,28 @@ void for_each_entry(const EntryList& list, Visit&& visit) {
 // One way of choosing among a jobspec's xor-slots. Most jobspecs have just one.
 struct Variant {
   EntryList top;
+  // What the vertices of the one top entry give together, each up to its target. Usually empty.
+  EntryList totals;
   std::uint32_t entry_count = 0;
   bool may_fit = false;             // it holds something, and the machine's totals are large enough
-  std::vector<Amount> root_limits;  // as Stance::limits, for the whole request
+  std::vector<Amount> root_limits;  // as EntryFit::limits, for the whole request
   bool is_task = false;             // its one top entry is shared out among nodes by the policy
+  bool is_uneven = false;           // its totals may lie in any way on the top entry's vertices
   bool has_competition = false;
-  // Whether the second try can succeed where the first fails, promised vertices apart.
-  bool has_second_chance = false;
+  // Whether the capped try can succeed where the greedy one fails, on a machine with no promises.
+  bool may_need_capped_try = false;
 };
 
 // A request's variants in the order in which they are tried.
-struct Shape {
+struct CompiledResources {
   std::vector<Variant> variants;
-  // At first, no top entry looks inside the type of another. These are the variants in which that
-  // hides something, with their top entries settled in turn and looking everywhere.
+  // For when all of those fail. They give up what is only a preference: that a slot lies in one
+  // socket, that a top entry stays out of another's type, that totals are spread evenly.
   std::vector<Variant> last_resorts;
-  std::size_t bytes = 0;  // of the entries' stances, which can outweigh all else
+  std::optional<std::size_t> loosest_first;  // the last resort that loosens the first variant most
+  bool defers_last_resorts = false;          // it has some, which have not been compiled
+  bool groups_nodes = false;                 // a slot holds several nodes
+  std::size_t bytes = 0;                     // of the entries' fits, which can outweigh all else
 };
 
 }  // namespace canopy

@@ -3,17 +3,18 @@
 
 #include <memory>
 
-#include "canopy/match/jobspec.hpp"
-#include "canopy/match/request/admission.hpp"
-#include "canopy/match/request/entry.hpp"
-#include "canopy/match/rules/topology.hpp"
+#include "match/jobspec.hpp"
+#include "match/request/entry.hpp"
+#include "match/request/node_mask.hpp"
+#include "match/request/spanning.hpp"
 
 namespace canopy {
 
 struct Request {
   Jobspec jobspec;
-  std::shared_ptr<const Shape> shape;
-  Admission admission;
+  // The matcher adds any deferred last resorts when they are first needed.
+  mutable std::shared_ptr<const CompiledResources> resources;
+  NodeMask node_mask;
   Spanning spanning{};
   Amount ranks_per_slot = 1;
 };

@@ -1,10 +1,10 @@
-#include "canopy/match/request/variants.hpp"
+#include "match/request/variants.hpp"
 
 #include <fmt/core.h>
 
-#include "canopy/match/request/entry.hpp"
-#include "canopy/resource/error.hpp"
-#include "canopy/resource/limits.hpp"
+#include "match/request/entry.hpp"
+#include "resource/error.hpp"
+#include "resource/limits.hpp"
 
 namespace canopy {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "canopy/match/jobspec.hpp"
+#include "match/jobspec.hpp"
 
 namespace canopy {
 

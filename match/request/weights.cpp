@@ -1,10 +1,10 @@
-#include "canopy/match/request/weights.hpp"
+#include "match/request/weights.hpp"
 
 #include <fmt/core.h>
 
 #include <numeric>
 
-#include "canopy/resource/error.hpp"
+#include "resource/error.hpp"
 
 namespace canopy {
 namespace {
@@ -25,10 +25,11 @@ std::optional<Amount> bytes_in(std::string_view unit) {
 }
 
 // One of the pool's units, where one of the entry's is bytes_in(its unit), or else 1.
-Amount pool_unit(const JobspecEntry& written, const Form& pool) {
-  const auto asked = bytes_in(written.unit), given = bytes_in(pool.unit);
-  if (written.unit.empty() || pool.unit.empty() || written.unit == pool.unit)
-    return asked.value_or(1);
+Amount pool_unit(const JobspecEntry& written, const SubtreeClass& pool) {
+  if (written.unit.empty()) return 1;
+  const auto asked = bytes_in(written.unit);
+  if (pool.unit.empty() || written.unit == pool.unit) return asked.value_or(1);
+  const auto given = bytes_in(pool.unit);
   if (!asked || !given)
     throw InputError(fmt::format("the unit '{}' cannot be converted to '{}', the unit of {}",
                                  written.unit, pool.unit, written.type));
@@ -38,11 +39,11 @@ Amount pool_unit(const JobspecEntry& written, const Form& pool) {
 // Weights stop at `unlimited`, so a count and a supply that both get there cannot be compared.
 void require_comparable(const Entry& entry, const JobspecEntry& written, const Tree& tree) {
   if (entry.count.least() <= unlimited / entry.per_count) return;
-  const Amount total = tree.form(root_place).total(entry.type);
-  const auto reaches_the_end = [&](const Stance& stance) {
-    return stance.weight == unlimited || capped_product(total, stance.factor) == unlimited;
+  const Amount total = tree.class_of(root_position).total(entry.type);
+  const auto reaches_the_end = [&](const EntryFit& fit) {
+    return fit.weight == unlimited || capped_product(total, fit.factor) == unlimited;
   };
-  if (std::ranges::any_of(entry.stances, reaches_the_end))
+  if (std::ranges::any_of(entry.fits, reaches_the_end))
     throw InputError(
         fmt::format("the count of {} passes 63 bits once its unit is converted", written.type));
 }
@@ -50,9 +51,9 @@ void require_comparable(const Entry& entry, const JobspecEntry& written, const T
 }  // namespace
 
 void weigh(Entry& entry, const JobspecEntry& written, const Tree& tree) {
-  const auto forms = tree.forms();
+  const auto classes = tree.classes();
   entry.count = written.count;
-  entry.stances.resize(forms.size());
+  entry.fits.resize(classes.size());
   const Amount scale = entry.type == no_type ? 1 : tree.scale(entry.type);
   entry.draws_parts = scale > 1;
   if (written.in_thousandths && !entry.draws_parts && (entry.is_slot || entry.type != no_type))
@@ -61,21 +62,21 @@ void weigh(Entry& entry, const JobspecEntry& written, const Tree& tree) {
 
   entry.per_count = bytes_in(written.unit).value_or(1) * (written.in_thousandths ? 1 : scale);
   Amount common = entry.per_count;
-  for (std::size_t i = 0; i < forms.size(); ++i)
-    if (forms[i].type == entry.type)
-      common = std::gcd(common, entry.stances[i].factor = pool_unit(written, forms[i]));
+  for (std::size_t i = 0; i < classes.size(); ++i)
+    if (classes[i].type == entry.type)
+      common = std::gcd(common, entry.fits[i].factor = pool_unit(written, classes[i]));
   entry.per_count /= common;
   entry.least = capped_product(entry.count.least(), entry.per_count);
   entry.target = capped_product(entry.count.target(), entry.per_count);
 
   bool is_first = true;
-  for (std::size_t i = 0; i < forms.size(); ++i) {
-    if (forms[i].type != entry.type) continue;
-    Stance& stance = entry.stances[i];
-    stance.factor /= common;
-    stance.weight = capped_product(forms[i].amount, stance.factor);
-    entry.lightest = is_first ? stance.weight : std::min(entry.lightest, stance.weight);
-    entry.heaviest = is_first ? stance.weight : std::max(entry.heaviest, stance.weight);
+  for (std::size_t i = 0; i < classes.size(); ++i) {
+    if (classes[i].type != entry.type) continue;
+    EntryFit& fit = entry.fits[i];
+    fit.factor /= common;
+    fit.weight = capped_product(classes[i].amount, fit.factor);
+    entry.lightest = is_first ? fit.weight : std::min(entry.lightest, fit.weight);
+    entry.heaviest = is_first ? fit.weight : std::max(entry.heaviest, fit.weight);
     is_first = false;
   }
   require_comparable(entry, written, tree);

@@ -1,8 +1,8 @@
 // Brings an entry's count and the sizes of the machine's pools to one unit.
 #pragma once
 
-#include "canopy/match/jobspec.hpp"
-#include "canopy/match/request/entry.hpp"
+#include "match/jobspec.hpp"
+#include "match/request/entry.hpp"
 
 namespace canopy {
 

@@ -1,166 +1,285 @@
-// The third try: any assignment of distinct vertices that meets the least counts of competing
-// siblings. For each subtree it keeps the outcomes that no other outcome beats for every entry, and
-// merges those of siblings, so its cost grows with the counts and not with the ways to choose.
-#include <fmt/core.h>
+// For each subtree, the assignment keeps the allotments that no other beats for every entry, and
+// merges those of siblings. So its cost grows with the counts and not with the ways to choose.
+#include "match/rules/assignment.hpp"
 
 #include <numeric>
-#include <ranges>
 
-#include "canopy/match/rules/or_slots.hpp"
-#include "canopy/match/rules/rules.hpp"
-#include "canopy/resource/limits.hpp"
+#include "match/rules/apportion.hpp"
+#include "match/rules/frontier.hpp"
+#include "match/rules/or_slots.hpp"
+#include "match/rules/slots.hpp"
+#include "resource/limits.hpp"
 
 namespace canopy {
+namespace {
 
-class Rules::Assignment {
+// An allotment can grant more than is asked, so picks are taken from its grants as from any
+// candidates.
+class GrantPicker {
  public:
-  explicit Assignment(Rules& rules) : rules_(rules), tree_(rules.tree_) {}
+  GrantPicker(Attempt& attempt, GrantsByEntry grants)
+      : attempt_(attempt), tree_(attempt.tree), grants_(std::move(grants)) {}
 
-  std::optional<Picks> solve(std::span<const Entry> entries, Place scope,
-                             std::optional<Amount> slots) {
-    Demands demands;
-    for (const Entry& entry : entries) demands.push_back({&entry, slots.value_or(entry.least)});
-    for (const Outcome& outcome : within(scope, demands, 0)) {
-      if (!meets(outcome, demands, 0)) continue;
-      if (slots) return Picks::none;
-      collect(outcome.trail);
-      for (auto& [entry, grants] : grants_) std::ranges::sort(grants, {}, &Grant::place);
-      return spell_out(entries, root_place, tree_.end(root_place));
+  std::optional<Picks> pick(std::span<const Entry> entries, TreePosition top) {
+    Selection selection;
+    for (const Entry& entry : entries) {
+      CandidateList candidates = granted_to(entry, top);
+      const Amount least = entry.is_slot ? std::min(entry.least, entry.target) : entry.least;
+      if (!take(attempt_, candidates, least, selection)) return std::nullopt;
+    }
+    return selection.picks;
+  }
+
+  void cut(const Entry& slot, TreePosition host) {
+    std::vector<CandidateList> lists;
+    std::vector<Amount> caps;
+    for (const Entry& entry : slot.with.entries) {
+      lists.push_back(granted_to(entry, host));
+      caps.push_back(entry.least);
+    }
+    cut_slots(attempt_, slot, host, lists, caps, false);
+  }
+
+ private:
+  // At or beneath `top`.
+  CandidateList granted_to(const Entry& entry, TreePosition top) {
+    std::vector<Candidate>& found = attempt_.found(entry);
+    found.clear();
+    const std::vector<Grant>& grants = grants_[&entry];
+    for (auto grant = std::ranges::lower_bound(grants, top, {}, &Grant::position);
+         grant != grants.end() && grant->position < tree_.end(top); ++grant) {
+      const TreePosition position = grant->position;
+      if (entry.is_slot) {
+        cut(entry, position);
+      } else if (const auto inner = pick(entry.with.entries, position)) {
+        const Amount weight = tree_.class_of(position).divisible
+                                  ? grant->amount
+                                  : attempt_.free_weight(entry, position);
+        found.push_back({weight >= entry.least ? 0 : 1, weight, position, *inner});
+      }
+    }
+    // Pools that meet the count alone go first, whatever the policy makes of them.
+    const CandidateList candidates = rank(entry, found);
+    if (!entry.is_slot)
+      for (Candidate& candidate : found) candidate.key = attempt_.ranker.key_of(candidate.position);
+    return candidates;
+  }
+
+  Attempt& attempt_;
+  const Tree& tree_;
+  GrantsByEntry grants_;
+};
+
+class Assignment {
+ public:
+  explicit Assignment(Attempt& attempt)
+      : attempt_(attempt),
+        tree_(attempt.tree),
+        frontiers_(attempt.assignment_steps,
+                   limits::assignment_steps + limits::assignment_steps_per_vertex * tree_.size()) {}
+
+  std::optional<Picks> solve(std::span<const Entry> entries, TreePosition scope) {
+    Needs needs;
+    for (const Entry& entry : entries) needs.push_back({&entry, entry.least});
+    only_source_ = scope == nowhere ? root_position : scope;
+    for (const Allotment& allotment : within(scope, needs, 0)) {
+      if (!meets(allotment, needs, 0)) continue;
+      return GrantPicker(attempt_, frontiers_.list(allotment.grants)).pick(entries, root_position);
     }
     return std::nullopt;
   }
 
- private:
-  struct Demand {
-    const Entry* entry;  // null where the demand cannot reach
-    Amount enough;
-    Amount stride = 0;  // if it is cut into bundles: what a pool counts for that is one by itself
-  };
-  using Demands = FewOf<Demand>;
-
-  // A site that serves an entry, with its weight or, if it is a host, its slots.
-  struct Grant {
-    const Entry* entry;
-    Place place;
-    Amount amount;
-  };
-  // Outcomes share their grants, as a binary tree.
-  enum class Trail : std::uint32_t { none = ~0U };
-  struct Step {
-    Grant grant;
-    Trail left, right;
-  };
-  // NOLINTNEXTLINE(bugprone-exception-escape): moving a small_vector allocates nothing.
-  struct Outcome {
-    FewOf<Amount> supplies;  // by demand, and never more than enough
-    Trail trail = Trail::none;
-  };
-  using Frontier = std::vector<Outcome>;
-
-  static Frontier nothing(const Demands& demands) { return {{FewOf<Amount>(demands.size())}}; }
-
-  static bool meets(const Outcome& outcome, const Demands& demands, std::size_t first) {
-    for (std::size_t i = first; i < demands.size(); ++i)
-      if (demands[i].entry && outcome.supplies[i] < demands[i].enough) return false;
-    return true;
+  void offer_slots(const Entry& slot, TreePosition host, Amount most) {
+    const Allotment best = hosting(host, {{&slot, most}}, 0).front();
+    if (best.supplies.front() == 0) return;
+    GrantPicker(attempt_, frontiers_.list(best.grants)).cut(slot, host);
   }
 
-  // The slots among the demands from `first_host` on are hosted here if this is a host of theirs.
-  Frontier within(Place place, const Demands& demands, std::size_t first_host) {
-    for (std::size_t i = first_host; i < demands.size(); ++i)
-      if (demands[i].entry && demands[i].entry->is_hosted_by(tree_, place))
-        return hosting(place, demands, i);
-    Frontier frontier = nothing(demands);
-    const auto add_child = [&](Place child) {
-      if (!meets(frontier.front(), demands, 0)) merge(frontier, at(child, demands), demands);
-    };
-    if (place == nowhere)
-      add_child(root_place);
-    else
-      tree_.for_each_child(place, add_child);
+ private:
+  // The frontier of what lies beneath the position. The slots among the needs from `first_host` on
+  // are hosted here if this is a host of theirs.
+  Frontier within(TreePosition position, const Needs& needs, std::size_t first_host) {
+    for (std::size_t i = first_host; i < needs.size(); ++i)
+      if (needs[i].entry && needs[i].entry->is_hosted_by(tree_, position))
+        return hosting(position, needs, i);
+    if (position == nowhere) return at(root_position, needs);
+    if (tree_.class_of(position).has_nodes) return among_nodes(position, needs);
+    Frontier frontier = empty_frontier(needs);
+    tree_.for_each_child(position, [&](TreePosition child) {
+      if (!meets(frontier.front(), needs, 0)) frontiers_.merge(frontier, at(child, needs), needs);
+    });
     return frontier;
   }
 
-  Frontier hosting(Place host, const Demands& demands, std::size_t which) {
-    const Entry& slot = *demands[which].entry;
-    const Amount wanted = std::min(demands[which].enough, slot.most_per_host);
-    Demands inner = demands;
+  // Merging costs the product of the counts, which is too much for thousands of nodes. So it is
+  // left for the cases that apportion() cannot decide.
+  Frontier among_nodes(TreePosition position, const Needs& needs) {
+    std::vector<Frontier> parts;
+    list_parts(position, needs, parts);
+    std::vector<Options> options(parts.size());
+    for (std::size_t i = 0; i < parts.size(); ++i)
+      for (const Allotment& allotment : parts[i])
+        options[i].emplace_back(allotment.supplies.data(), allotment.supplies.size());
+    std::vector<Amount> amounts;
+    for (const Need& need : needs) amounts.push_back(need.entry ? need.enough : 0);
+
+    using enum Apportionment::Verdict;
+    const auto [verdict, choices] = apportion(options, amounts);
+    Frontier frontier = empty_frontier(needs);
+    // The entries of an or-slot want all there is, and can do with less.
+    if (verdict == impossible && position == only_source_ && std::ranges::max(amounts) < unlimited)
+      return frontier;
+    for (std::size_t i = 0; i < parts.size() && !meets(frontier.front(), needs, 0); ++i)
+      frontiers_.merge(frontier, verdict == met ? Frontier{parts[i][choices[i]]} : parts[i], needs);
+    return frontier;
+  }
+
+  // A rack that the needs merely pass through counts as its nodes.
+  void list_parts(TreePosition parent, const Needs& needs, std::vector<Frontier>& parts) {
+    tree_.for_each_child(parent, [&](TreePosition child) {
+      const auto stops_here = [&](const Need& need) {
+        return need.entry && need.entry->role_at(tree_, child) == Role::wanted;
+      };
+      if (tree_.class_of(child).has_nodes && std::ranges::none_of(needs, stops_here))
+        list_parts(child, reaching(child, needs), parts);
+      else
+        parts.push_back(at(child, needs));
+    });
+  }
+
+  // The same needs, less those that cannot use the position or anything beneath it.
+  Needs reaching(TreePosition position, Needs needs) {
+    frontiers_.count_steps(needs.size());
+    for (auto& [entry, enough, stride] : needs)
+      if (entry && !(entry->fit(tree_.class_id(position)).is_large_enough &&
+                     attempt_.eligibility.is_available(*entry, position) &&
+                     attempt_.allows(*entry, position)))
+        entry = nullptr;
+    return needs;
+  }
+
+  // Turns the need for a slot into needs for its contents, and their supplies back into slots.
+  Frontier hosting(TreePosition host, const Needs& needs, std::size_t which) {
+    const Entry& slot = *needs[which].entry;
+    const Amount wanted = std::min(needs[which].enough, slot.most_per_host);
+    Needs inner = needs;
     inner[which].entry = nullptr;
-    if (!slot.stance(tree_.form_id(host)).is_large_enough) return within(host, inner, which + 1);
+    if (!slot.fit(tree_.class_id(host)).is_large_enough) return within(host, inner, which + 1);
     for (const Entry& entry : slot.with.entries) {
       // The entries of the slot are no slots, so the loop in within() passes them by.
-      inner.push_back(slot.is_or_slot() ? Demand{&entry, unlimited} : bundles_of(entry, wanted));
+      inner.push_back(slot.is_or_slot() ? Need{&entry, unlimited} : bundles_of(entry, wanted));
     }
     Frontier frontier;
-    for (Outcome& outcome : within(host, inner, which + 1)) {
-      const std::span supplies(outcome.supplies.data() + demands.size(), slot.with.entries.size());
+    for (Allotment& allotment : within(host, inner, which + 1)) {
+      const std::span supplies(allotment.supplies.data() + needs.size(), slot.with.entries.size());
       const Amount slots = std::min(slots_in(slot, supplies), wanted);
-      outcome.supplies.resize(demands.size());
-      outcome.supplies[which] = slots;
-      outcome.trail = add_step({{&slot, host, slots}, outcome.trail, Trail::none});
-      keep(frontier, std::move(outcome));
+      allotment.supplies.resize(needs.size());
+      allotment.supplies[which] = slots;
+      allotment.grants = frontiers_.add({&slot, host, slots}, allotment.grants);
+      frontiers_.keep(frontier, std::move(allotment));
     }
     return frontier;
   }
 
-  Frontier at(Place place, const Demands& demands) {
-    count_steps(demands.size());
-    Demands passing = demands;
+  // The frontier of the position itself together with what lies beneath it.
+  Frontier at(TreePosition position, const Needs& needs) {
+    Needs passing = reaching(position, needs);
     FewOf<std::size_t> choosers;
-    bool is_passed = false;
-    for (std::size_t i = 0; i < demands.size(); ++i) {
-      const Entry* entry = std::exchange(passing[i].entry, nullptr);
-      if (!entry || !entry->stance(tree_.form_id(place)).is_large_enough ||
-          !rules_.is_available_alone(*entry, place) || !rules_.owns_route(place))
-        continue;
-      if (rules_.would_choose(*entry, place))
+    for (std::size_t i = 0; i < needs.size(); ++i)
+      if (passing[i].entry && passing[i].entry->would_choose(tree_, position)) {
         choosers.push_back(i);
-      else
-        passing[i].entry = entry;
-      is_passed |= passing[i].entry != nullptr;
+        passing[i].entry = nullptr;
+      }
+    Frontier frontier = std::ranges::any_of(passing, &Need::entry) ? within(position, passing, 0)
+                                                                   : empty_frontier(needs);
+    if (tree_.class_of(position).divisible) {
+      divide(position, needs, choosers, frontier);
+      return frontier;
     }
-    Frontier frontier = is_passed ? within(place, passing, 0) : nothing(demands);
     for (const std::size_t chooser : choosers)
-      choose(place, demands[chooser], chooser, passing, frontier);
+      choose(position, needs[chooser], chooser, passing, frontier);
     return frontier;
   }
 
-  void choose(Place site, Demand demand, std::size_t which, Demands inner, Frontier& frontier) {
-    const Entry& entry = *demand.entry;
-    const Amount weight = usable_weight(demand, site);
+  // Every way to split a divisible pool: the entries take whole bundles, but for the last, which
+  // takes all it can use. Each entry that can gather from several pools is last once.
+  void divide(TreePosition pool, const Needs& needs, FewOf<std::size_t> choosers,
+              Frontier& frontier) {
+    for (std::size_t turn = 0; turn < choosers.size(); ++turn) {
+      const Entry& last = *needs[choosers.back()].entry;
+      if (turn == 0 || gathers_from(last, pool))
+        split(pool, needs, {choosers.data(), choosers.size()}, 0, empty_frontier(needs).front(),
+              frontier);
+      std::rotate(choosers.begin(), choosers.begin() + 1, choosers.end());
+    }
+  }
+
+  // `given` is the part of the pool that the earlier choosers have.
+  void split(TreePosition pool, const Needs& needs, std::span<const std::size_t> choosers,
+             Amount given, const Allotment& so_far, Frontier& frontier) {
+    if (choosers.empty()) return frontiers_.keep(frontier, so_far);
+    const Need& need = needs[choosers.front()];
+    const Entry& entry = *need.entry;
+    const EntryFit& fit = entry.fit(tree_.class_id(pool));
+    const Amount room = attempt_.free_weight(entry, pool) - given * fit.factor;
+    const bool is_last = choosers.size() == 1;
+    const bool gathers = gathers_from(entry, pool);
+    // A count beyond one pool that cannot be gathered is served by wholly free pools.
+    const Amount step = gathers && is_last                         ? 1
+                        : gathers || entry.least <= entry.heaviest ? entry.least
+                                                                   : fit.weight;
+    const Amount most = step == 0 ? 0 : std::min(room / step, divide_up(need.enough, step));
+    for (Amount steps = most; steps >= (is_last ? most : 0); --steps) {
+      Allotment allotment = so_far;
+      allotment.supplies[choosers.front()] = std::min(steps * step, need.enough);
+      if (steps > 0) allotment.grants = frontiers_.add({&entry, pool, steps * step}, so_far.grants);
+      split(pool, needs, choosers.subspan(1), given + divide_up(steps * step, fit.factor),
+            allotment, frontier);
+    }
+  }
+
+  bool gathers_from(const Entry& entry, TreePosition pool) const {
+    return !tree_.class_of(pool).unit.empty() && (entry.gathers || entry.least > entry.heaviest);
+  }
+
+  // Adds the allotments in which the need with the index `which` gets the vertex.
+  void choose(TreePosition position, Need need, std::size_t which, Needs inner,
+              Frontier& frontier) {
+    const Entry& entry = *need.entry;
+    const Amount weight = usable_weight(need, position);
     if (weight <= 0) return;
     const std::size_t outer_count = inner.size();
     if (entry.is_exclusive)
-      for (Demand& other : inner) other.entry = nullptr;
+      for (Need& other : inner) other.entry = nullptr;
     for (const Entry& each : entry.with.entries) inner.push_back({&each, each.least});
-    for (Outcome& outcome : within(site, inner, 0)) {
-      if (!meets(outcome, inner, outer_count)) continue;
-      outcome.supplies.resize(outer_count);
-      outcome.supplies[which] = std::min(weight, demand.enough);
-      outcome.trail = add_step({{&entry, site, weight}, outcome.trail, Trail::none});
-      keep(frontier, std::move(outcome));
+    for (Allotment& allotment : within(position, inner, 0)) {
+      if (!meets(allotment, inner, outer_count)) continue;
+      allotment.supplies.resize(outer_count);
+      allotment.supplies[which] = std::min(weight, need.enough);
+      allotment.grants = frontiers_.add({&entry, position, weight}, allotment.grants);
+      frontiers_.keep(frontier, std::move(allotment));
     }
   }
 
-  // A divisible pool serves one entry here: with whole bundles, or as a wholly free vertex.
-  Amount usable_weight(Demand demand, Place site) const {
-    const Entry& entry = *demand.entry;
-    const Amount weight = rules_.free_weight(entry, site);
-    if (!entry.draws_parts)
-      return demand.stride > 0 && weight >= entry.least ? demand.stride : weight;
-    const Amount size = entry.stance(tree_.form_id(site)).weight;
-    if (entry.least <= entry.heaviest) return weight / entry.least * entry.least;
-    return weight == size ? weight : 0;
+  Amount usable_weight(Need need, TreePosition position) const {
+    const Amount weight = attempt_.free_weight(*need.entry, position);
+    return need.stride > 0 && weight >= need.entry->least ? need.stride : weight;
   }
 
-  // What each bundle but the last can use up, its excess included. Pools that are a bundle by
-  // themselves are cut first, so only the smaller ones count. It is exact if those are all alike.
-  static Amount measure_stride(const Entry& entry) {
+  // The stride is the weight that each slot but the last can use up, its excess included. Pools
+  // that fill a slot alone are cut first, so only the smaller ones count. It is exact if those are
+  // all alike.
+  Amount measure_stride(const Entry& entry) const {
+    const auto is_gathered = [&](const SubtreeClass& subtree) {
+      return subtree.type == entry.type && subtree.divisible &&
+             gathers_from(entry, subtree.example);
+    };
+    if (std::ranges::any_of(tree_.classes(), is_gathered)) return entry.least;
     Amount lightest = unlimited, heaviest = 0;
-    for (const Stance& stance : entry.stances) {
-      if (stance.weight == 0 || stance.weight >= entry.least) continue;
-      lightest = std::min(lightest, stance.weight);
-      heaviest = std::max(heaviest, stance.weight);
+    for (const EntryFit& fit : entry.fits) {
+      if (fit.weight == 0 || fit.weight >= entry.least) continue;
+      lightest = std::min(lightest, fit.weight);
+      heaviest = std::max(heaviest, fit.weight);
     }
     if (heaviest == 0 || (entry.draws_parts && entry.least <= entry.heaviest)) return entry.least;
     if (lightest == heaviest && !entry.draws_parts)
@@ -174,7 +293,7 @@ class Rules::Assignment {
     return known->second;
   }
 
-  Demand bundles_of(const Entry& entry, Amount slots) {
+  Need bundles_of(const Entry& entry, Amount slots) {
     const Amount stride = stride_of(entry);
     return {&entry, capped_sum(capped_product(stride, slots - 1), entry.least), stride};
   }
@@ -193,131 +312,27 @@ class Rules::Assignment {
     return slots;
   }
 
-  void merge(Frontier& frontier, const Frontier& more, const Demands& demands) {
-    if (more.size() == 1 && more.front().trail == Trail::none) return;
-    // NOLINTNEXTLINE(bugprone-exception-escape): moving a small_vector allocates nothing.
-    struct Sum {
-      FewOf<Amount> supplies;
-      Trail left, right;
-    };
-    std::vector<Sum> sums;
-    count_steps(4 * frontier.size() * more.size() * demands.size());
-    for (const Outcome& one : frontier)
-      for (const Outcome& other : more) {
-        Sum& sum = sums.emplace_back(Sum{one.supplies, one.trail, other.trail});
-        for (std::size_t i = 0; i < demands.size(); ++i)
-          sum.supplies[i] =
-              std::min(capped_sum(sum.supplies[i], other.supplies[i]), demands[i].enough);
-      }
-    // In falling order, only an outcome that is already kept can beat the next.
-    std::ranges::stable_sort(sums, std::greater{}, &Sum::supplies);
-    frontier.clear();
-    for (Sum& sum : sums)
-      if (!is_beaten(frontier, sum.supplies))
-        frontier.push_back({std::move(sum.supplies), add_step({{}, sum.left, sum.right})});
-  }
-
-  static bool covers(const FewOf<Amount>& one, const FewOf<Amount>& other) {
-    return std::ranges::equal(one, other, std::greater_equal{});
-  }
-
-  bool is_beaten(const Frontier& frontier, const FewOf<Amount>& supplies) {
-    // With two demands, the last outcome has the most of the second, so it alone can be the one.
-    const std::size_t rivals = supplies.size() <= 2 ? 1 : frontier.size();
-    for (const Outcome& kept : frontier | std::views::reverse | std::views::take(rivals)) {
-      count_steps(1);
-      if (covers(kept.supplies, supplies)) return true;
-    }
-    return false;
-  }
-
-  void keep(Frontier& frontier, Outcome outcome) {
-    count_steps(frontier.size());
-    for (const Outcome& kept : frontier)
-      if (covers(kept.supplies, outcome.supplies)) return;
-    std::erase_if(frontier,
-                  [&](const Outcome& kept) { return covers(outcome.supplies, kept.supplies); });
-    frontier.push_back(std::move(outcome));
-  }
-
-  Trail add_step(const Step& step) {
-    count_steps(4);
-    steps_.push_back(step);
-    return Trail(steps_.size() - 1);
-  }
-
-  void count_steps(std::size_t steps) {
-    if ((work_ += steps) > limits::assignment_steps)
-      throw SearchTooLong(fmt::format(
-          "sibling entries compete for the same resources, and the search for a way to share them "
-          "out passes the limit of {} steps",
-          limits::assignment_steps));
-  }
-
-  void collect(Trail last) {
-    for (std::vector<Trail> open{last}; !open.empty();) {
-      const Trail trail = open.back();
-      open.pop_back();
-      if (trail == Trail::none) continue;
-      const Step& step = steps_[index_of(trail)];
-      if (step.grant.entry) grants_[step.grant.entry].push_back(step.grant);
-      open.insert(open.end(), {step.left, step.right});
-    }
-  }
-
-  // An outcome can grant more than is asked, so the picks are taken from the grants as from any
-  // candidates.
-  std::optional<Picks> spell_out(std::span<const Entry> entries, Place top, Place end) {
-    Bundles chosen;
-    for (const Entry& entry : entries) {
-      Stock stock = stock_of(entry, top, end);
-      const Amount least = entry.is_slot ? std::min(entry.least, entry.target) : entry.least;
-      if (!rules_.take(stock, least, chosen, nullptr)) return std::nullopt;
-    }
-    return chosen.picks;
-  }
-
-  Stock stock_of(const Entry& entry, Place top, Place end) {
-    std::vector<Candidate>& found = rules_.found(entry);
-    found.clear();
-    const std::vector<Grant>& grants = grants_[&entry];
-    for (auto grant = std::ranges::lower_bound(grants, top, {}, &Grant::place);
-         grant != grants.end() && grant->place < end; ++grant) {
-      const Place site = grant->place;
-      if (entry.is_slot) {
-        cut(entry, site);
-      } else if (const auto inner = spell_out(entry.with.entries, site, tree_.end(site))) {
-        const Amount weight = rules_.free_weight(entry, site);
-        found.push_back({weight >= entry.least ? 0 : 1, weight, site, *inner});
-      }
-    }
-    return rules_.rank(entry, false);
-  }
-
-  void cut(const Entry& slot, Place host) {
-    std::vector<Stock> stocks;
-    std::vector<Amount> caps;
-    for (const Entry& entry : slot.with.entries) {
-      stocks.push_back(stock_of(entry, host, tree_.end(host)));
-      caps.push_back(entry.least);
-    }
-    if (slot.is_or_slot())
-      rules_.cut_or_slots(slot, host, stocks);
-    else
-      rules_.cut_slots({.entry = &slot, .caps = caps}, host, stocks);
-  }
-
-  Rules& rules_;
+  Attempt& attempt_;
   const Tree& tree_;
-  std::vector<Step> steps_;
-  std::unordered_map<const Entry*, std::vector<Grant>> grants_;
+  Frontiers frontiers_;
   std::unordered_map<const Entry*, Amount> strides_;
-  std::size_t work_ = 0;
+  TreePosition only_source_ = nowhere;  // what falls short beneath it cannot be made up elsewhere
 };
 
-std::optional<Picks> Rules::assign(std::span<const Entry> entries, Place scope,
-                                   std::optional<Amount> slots) {
-  return Assignment(*this).solve(entries, scope, slots);
+}  // namespace
+
+std::optional<Picks> assign(Attempt& attempt, std::span<const Entry> entries,
+                            TreePosition scope) try {
+  return attempt.search.gave_up ? std::nullopt : Assignment(attempt).solve(entries, scope);
+} catch (const Frontiers::TooLong&) {
+  attempt.search.gave_up = true;
+  return std::nullopt;
+}
+
+void assign_slots(Attempt& attempt, const Entry& slot, TreePosition host, Amount most) try {
+  if (!attempt.search.gave_up) Assignment(attempt).offer_slots(slot, host, most);
+} catch (const Frontiers::TooLong&) {
+  attempt.search.gave_up = true;
 }
 
 }  // namespace canopy

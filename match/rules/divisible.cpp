@@ -1,4 +1,4 @@
-#include "canopy/match/rules/divisible.hpp"
+#include "match/rules/divisible.hpp"
 
 namespace canopy {
 namespace {
@@ -14,7 +14,8 @@ class Pools {
       return draws.empty() && has_unit() ? from_any_room(amount) : draws;
     }
     const auto pool = fullest_with_room(amount, {});
-    return pool ? std::vector<Draw>{{*pool, amount}} : std::vector<Draw>{};
+    if (pool) return {{*pool, amount}};
+    return entry_.gathers && has_unit() ? from_any_room(amount) : std::vector<Draw>{};
   }
 
   // The most that each of the three ways of drawing can give, largest first.
@@ -34,11 +35,11 @@ class Pools {
  private:
   Amount room(std::size_t i) const { return candidates_[i].weight; }
   Amount size(std::size_t i) const {
-    return entry_.stance(tree_.form_id(candidates_[i].place)).weight;
+    return entry_.fit(tree_.class_id(candidates_[i].position)).weight;
   }
   bool is_free(std::size_t i) const { return room(i) == size(i); }
   bool has_unit() const {
-    return !candidates_.empty() && !tree_.form(candidates_.front().place).unit.empty();
+    return !candidates_.empty() && !tree_.class_of(candidates_.front().position).unit.empty();
   }
   Amount largest_size() const {
     Amount largest = 0;
@@ -50,7 +51,7 @@ class Pools {
   // whole devices free. `drawn` is in rising order.
   std::optional<std::size_t> fullest_with_room(Amount amount, std::span<const Draw> drawn) const {
     std::optional<std::size_t> best;
-    const auto parent = [&](std::size_t i) { return tree_.parent(candidates_[i].place); };
+    const auto parent = [&](std::size_t i) { return tree_.parent(candidates_[i].position); };
     for (std::size_t i = 0; i < candidates_.size(); ++i) {
       if (room(i) < amount || std::ranges::binary_search(drawn, i, {}, &Draw::candidate)) continue;
       if (!best || (room(i) < room(*best) && parent(i) == parent(*best))) best = i;

@@ -1,7 +1,7 @@
 // Which divisible pools an amount comes from. A candidate's weight is the room left in it.
 #pragma once
 
-#include "canopy/match/rules/candidate.hpp"
+#include "match/rules/candidate.hpp"
 
 namespace canopy {
 

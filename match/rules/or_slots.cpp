@@ -1,8 +1,8 @@
-#include "canopy/match/rules/or_slots.hpp"
+#include "match/rules/or_slots.hpp"
 
 #include <fmt/core.h>
 
-#include "canopy/resource/limits.hpp"
+#include "resource/limits.hpp"
 
 namespace canopy {
 namespace {
@@ -14,9 +14,10 @@ class Mixer {
       : left_(supplies.begin(), supplies.end()), mix_(slot.alternatives.size()), best_(mix_) {
     for (const Alternative& alternative : slot.alternatives) {
       std::vector<Amount>& cost = costs_.emplace_back(supplies.size());
-      for (const Alternative::Ask& ask : alternative.asks)
-        cost[ask.entry] =
-            capped_sum(cost[ask.entry], ask.amount_within(supplies[ask.entry]).value_or(unlimited));
+      for (const Alternative::Requirement& requirement : alternative.requirements)
+        cost[requirement.entry] =
+            capped_sum(cost[requirement.entry],
+                       requirement.amount_within(supplies[requirement.entry]).value_or(unlimited));
     }
   }
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "canopy/match/rules/candidate.hpp"
+#include "match/rules/candidate.hpp"
 
 namespace canopy {
 

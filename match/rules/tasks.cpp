@@ -1,98 +1,96 @@
 // A task whose nodes the policy chooses itself: the rules say what each node can give.
-#include "canopy/match/rules/rules.hpp"
-#include "canopy/resource/limits.hpp"
+#include "match/rules/bundles.hpp"
+#include "match/rules/finder.hpp"
+#include "match/rules/settle.hpp"
+#include "resource/limits.hpp"
 
 namespace canopy {
+namespace {
 
-class Rules::Offers final : public NodeOffers {
+class Offers final : public NodeOffers {
  public:
-  Offers(Rules& rules, const Entry& task) : rules_(rules), tree_(rules.tree_), task_(task) {}
+  Offers(Attempt& attempt, const Entry& task)
+      : attempt_(attempt), tree_(attempt.tree), task_(task) {}
 
-  Place next_with_room(Place from) override {
+  TreePosition next_with_room(TreePosition from) override {
     if (index_of(from) >= tree_.size()) return nowhere;
-    if (const Place node = tree_.node_above(from); node != nowhere)
+    if (const TreePosition node = tree_.node_above(from); node != nowhere)
       return next_with_room(tree_.end(node));
-    Mask from_here = ~Mask{0} << tree_.seat(from).bit;
-    for (Place place = from; place != nowhere; place = tree_.parent(place)) {
-      const BlockId block = tree_.seat(place).block;
-      if (place != from) from_here = ~Mask{1} << tree_.seat(place).bit;
-      const Place node =
-          first_in({std::uint32_t(block), tree_.blocks(tree_.parent(block)).end}, from_here);
+    Mask from_here = ~Mask{0} << tree_.block_bit(from).bit;
+    for (TreePosition position = from; position != nowhere; position = tree_.parent(position)) {
+      const BlockId block = tree_.block_bit(position).block;
+      if (position != from) from_here = ~Mask{1} << tree_.block_bit(position).bit;
+      const TreePosition node =
+          first_node_in({std::uint32_t(block), tree_.blocks(tree_.parent(block)).end}, from_here);
       if (node != nowhere) return node;
     }
     return nowhere;
   }
 
-  Amount fit(Place node, Amount enough) override {
-    gathered_ = {node, enough};
-    std::vector<Candidate>& found = rules_.found(task_);
+  Amount free_slots(TreePosition node, Amount enough) override {
+    last_search_ = {node, enough};
+    std::vector<Candidate>& found = attempt_.found(task_);
     found.clear();
-    for (Place place = node; place != nowhere; place = tree_.parent(place))
-      if (task_.stance(tree_.form_id(place)).role == Role::none ||
-          !rules_.is_available_alone(task_, place))
+    for (TreePosition position = node; position != nowhere; position = tree_.parent(position))
+      if (task_.role_at(tree_, position) == Role::none ||
+          !attempt_.eligibility.is_available(task_, position))
         return 0;
-    const Hunt hunt{&task_, {enough}};
-    Descent descent = rules_.start_descent({&hunt, 1}, tree_.parent(node), false);
-    rules_.visit(descent, node);
-    if (found.empty()) rules_.note_nothing_at(task_, node);
-    return std::min<Amount>(std::ssize(found), enough);
+    attempt_.finder.find_in_node(attempt_, {&task_, {enough}}, node);
+    return std::min(weight_of(found), enough);
   }
 
-  Amount full(Place node, Amount enough) const override {
-    return std::min(task_.stance(tree_.form_id(node)).idle_slots, enough);
+  Amount idle_slots(TreePosition node, Amount enough) const override {
+    return std::min(task_.fit(tree_.class_id(node)).idle_slots, enough);
   }
 
-  bool take(NodeShare share, Bundles& chosen) {
-    if (gathered_.node != share.node || gathered_.slots < share.slots) fit(share.node, share.slots);
-    Stock stock = rules_.rank(task_, false);
-    return rules_.take(stock, share.slots, chosen, nullptr);
+  bool take_share(NodeShare share, Selection& selection) {
+    if (last_search_.node != share.node || last_search_.slots < share.slots)
+      free_slots(share.node, share.slots);
+    CandidateList candidates = rank(task_, attempt_.found(task_));
+    return take(attempt_, candidates, share.slots, selection);
   }
 
  private:
-  Place first_in(BlockRange blocks, Mask of_first_block) {
+  TreePosition first_node_in(BlockRange blocks, Mask of_first_block) {
     for (std::uint32_t i = blocks.first; i < blocks.end; ++i) {
-      Mask members = rules_.worth_visiting(task_, BlockId(i));
+      Mask members = attempt_.finder.worth_visiting(task_, BlockId(i));
       for (members &= i == blocks.first ? of_first_block : members; members != 0;) {
-        const Place place = tree_.member(BlockId(i), pop_lowest(members));
-        if (tree_.type(place) == rules_.node_type_) return place;
-        if (const Place node = first_in(tree_.blocks(place), ~Mask{0}); node != nowhere)
+        const TreePosition position = tree_.member(BlockId(i), pop_lowest(members));
+        if (tree_.type(position) == attempt_.search.node_type) return position;
+        if (const TreePosition node = first_node_in(tree_.blocks(position), ~Mask{0});
+            node != nowhere)
           return node;
       }
     }
     return nowhere;
   }
 
-  Rules& rules_;
+  Attempt& attempt_;
   const Tree& tree_;
   const Entry& task_;
-  NodeShare gathered_{nowhere, 0};  // what found() holds
+  NodeShare last_search_{nowhere, 0};  // whose candidates are still at hand
 };
 
-Mask Rules::worth_visiting(const Entry& entry, BlockId block) {
-  Mask members = 0;
-  for (const Group& group : tree_.groups(block))
-    members |= entry.stance(group.form).role == Role::none ? 0 : group.members;
-  return members;
-}
+}  // namespace
 
-std::optional<Picks> Rules::settle_task(const Entry& task) {
-  Offers offers(*this, task);
+std::optional<Picks> settle_task(Attempt& attempt, const Entry& task) {
+  Offers offers(attempt, task);
   const auto share_out = [&](Amount slots) {
-    return setting_.policy.share_out(applicant(), offers, slots);
+    return attempt.search.context.policy.share_out(attempt.ranker.job(), offers, slots);
   };
   std::vector<NodeShare> shares = share_out(task.least);
   if (shares.empty()) return std::nullopt;
-  const Amount most = std::min(task.target, Amount(limits::slots_on_a_host * tree_.size()));
+  const Amount most = std::min(task.target, Amount(limits::slots_on_a_host * attempt.tree.size()));
   largest_that(task.least, most, [&](Amount cap) {
     std::vector<NodeShare> more = share_out(*task.amount_within(cap));
     if (more.empty()) return false;
     shares = std::move(more);
     return true;
   });
-  Bundles chosen;
+  Selection selection;
   for (const NodeShare share : shares)
-    if (!offers.take(share, chosen)) return std::nullopt;
-  return chosen.picks;
+    if (!offers.take_share(share, selection)) return std::nullopt;
+  return selection.picks;
 }
 
 }  // namespace canopy

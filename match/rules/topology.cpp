@@ -1,7 +1,10 @@
-#include "canopy/match/rules/topology.hpp"
+#include "match/rules/topology.hpp"
 
 #include <numeric>
 #include <unordered_map>
+#include <utility>
+
+#include "match/rules/bundles.hpp"
 
 namespace canopy {
 namespace {
@@ -13,10 +16,10 @@ struct Region {
 };
 
 // The nearest, since switches nest. What lies in no vertex of the level counts with its siblings.
-Place region_of(const Tree& tree, Place place, TypeId level) {
-  for (Place above = place; above != nowhere; above = tree.parent(above))
+TreePosition region_of(const Tree& tree, TreePosition position, TypeId level) {
+  for (TreePosition above = position; above != nowhere; above = tree.parent(above))
     if (tree.type(above) == level) return above;
-  return tree.parent(place);
+  return tree.parent(position);
 }
 
 // How many of the regions, from the front, it takes to reach the amount.
@@ -33,7 +36,7 @@ void tighten(std::vector<Region>& regions, std::size_t count, Amount amount) {
   Amount slack = -amount, unit = 0;
   for (std::size_t i = 0; i < count; ++i) slack += regions[i].supply;
   for (const Region& region : regions) unit = std::gcd(unit, region.supply);
-  const Amount pivot = regions[count - 1].supply;
+  const Amount smallest_kept = regions[count - 1].supply;
   const auto width = std::size_t(slack / unit) + 1;
   const std::size_t most_swaps = std::min({count, regions.size() - count, width - 1});
 
@@ -42,7 +45,8 @@ void tighten(std::vector<Region>& regions, std::size_t count, Amount amount) {
       most_steps) {
     // Too large to solve: the last region gives way to the smallest that will do.
     std::size_t best = count - 1;
-    for (std::size_t i = count; i < regions.size() && pivot - regions[i].supply <= slack; ++i)
+    for (std::size_t i = count; i < regions.size() && smallest_kept - regions[i].supply <= slack;
+         ++i)
       if (regions[i].supply < regions[best].supply) best = i;
     std::swap(regions[count - 1], regions[best]);
     return;
@@ -54,7 +58,7 @@ void tighten(std::vector<Region>& regions, std::size_t count, Amount amount) {
   std::vector<int> reached_by((most_swaps + 1) * width, unreached);
   reached_by[0] = start;
   const auto cost_of = [&](std::size_t i) {
-    return std::size_t(std::abs(regions[i].supply - pivot) / unit);
+    return std::size_t(std::abs(regions[i].supply - smallest_kept) / unit);
   };
   const auto extend = [&](std::size_t i, std::size_t from_open, std::size_t to_open) {
     for (std::size_t spent = 0; spent + cost_of(i) < width; ++spent) {
@@ -83,10 +87,10 @@ class Arrangement {
  public:
   Arrangement(const Tree& tree, TypeId level, std::vector<Candidate>& candidates)
       : candidates_(candidates) {
-    std::unordered_map<Place, std::size_t> indexes;
+    std::unordered_map<TreePosition, std::size_t> indexes;
     for (const Candidate& candidate : candidates) {
       const auto [index, is_new] =
-          indexes.try_emplace(region_of(tree, candidate.place, level), regions_.size());
+          indexes.try_emplace(region_of(tree, candidate.position, level), regions_.size());
       if (is_new) regions_.push_back({index->second});
       Region& region = regions_[index->second];
       region.supply = capped_sum(region.supply, candidate.weight);
@@ -111,15 +115,48 @@ class Arrangement {
     return Amount(span);
   }
 
+  // The candidates of the regions that the policy's order meets first.
+  std::vector<Candidate> in_first_regions(Amount count) const {
+    std::vector<Candidate> first;
+    for (std::size_t i = 0; i < candidates_.size(); ++i)
+      if (Amount(region_indexes_[i]) < count) first.push_back(candidates_[i]);
+    return first;
+  }
+
   void pack(Amount amount) {
     const std::size_t count = count_needed(regions_, amount);
     tighten(regions_, count, amount);
     keep(count, false);
   }
 
-  void spread(Amount max) { keep(std::min<std::size_t>(max, regions_.size()), true); }
+  void spread(Amount max, Amount slots) {
+    const std::size_t count = std::min<std::size_t>(max, regions_.size());
+    if (slots > 0) split_runs(std::span(regions_).first(count), slots);
+    keep(count, true);
+  }
 
  private:
+  // A candidate can stand for a run of like slots. Leaves single slots, as many in each region as
+  // the rounds will reach.
+  void split_runs(std::span<const Region> regions, Amount slots) {
+    const Amount rounds = 1 + largest_that(0, slots, [&](Amount each) {
+                            Amount supply = 0;
+                            for (const Region& region : regions)
+                              supply = capped_sum(supply, std::min(region.supply, each));
+                            return supply < slots;
+                          });
+    std::vector<Amount> left(region_count_, rounds);
+    const std::vector<Candidate> runs = std::exchange(candidates_, {});
+    const std::vector<std::size_t> indexes = std::exchange(region_indexes_, {});
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+      const Amount count = std::min(runs[i].weight, left[indexes[i]]);
+      left[indexes[i]] -= count;
+      candidates_.insert(candidates_.end(), count,
+                         {runs[i].key, 1, runs[i].position, runs[i].inner});
+      region_indexes_.insert(region_indexes_.end(), count, indexes[i]);
+    }
+  }
+
   // In rounds, each region gives one candidate before any gives a second.
   void keep(std::size_t count, bool in_rounds) {
     std::vector<std::optional<std::uint32_t>> given(region_count_);
@@ -150,11 +187,37 @@ std::optional<Amount> arrange_for_span(const Tree& tree, const Entry& entry,
   const auto amount = entry.amount_within(arrangement.supply_of_largest(spanning.max));
   if (!amount) return std::nullopt;
   if (spanning.prefer == Topology::Preference::spread)
-    arrangement.spread(spanning.max);
+    arrangement.spread(spanning.max, entry.is_slot ? within_part_limit(tree, *amount) : 0);
   else if (spanning.prefer == Topology::Preference::pack ||
            arrangement.span_as_it_is(*amount) > spanning.max)
     arrangement.pack(*amount);
   return amount;
+}
+
+void choose_regions(const Tree& tree, const Entry& entry, const Spanning& spanning,
+                    std::vector<Candidate>& summaries, const FindIn& find_in) {
+  Arrangement arrangement(tree, spanning.level, summaries);
+  const auto amount = entry.amount_within(arrangement.supply_of_largest(spanning.max));
+  if (!amount) return;
+  // No more regions than this can each give a candidate to the job.
+  const Amount most_regions = entry.lightest > 0 ? divide_up(*amount, entry.lightest) : unlimited;
+  if (spanning.prefer == Topology::Preference::spread) {
+    arrangement.spread(spanning.max, 0);
+    const bool one_round_is_enough =
+        most_regions <= std::ranges::count(summaries, 0U, &Candidate::arrival);
+    find_in(std::span(summaries).first(one_round_is_enough ? most_regions : summaries.size()));
+    return;
+  }
+  if (spanning.prefer == Topology::Preference::none) {
+    // One region past the limit shows whether the best candidates pass it.
+    std::vector<Candidate>& best =
+        find_in(arrangement.in_first_regions(std::min(capped_sum(spanning.max, 1), most_regions)));
+    if (rank(entry, best).supply >= *amount &&
+        Arrangement(tree, spanning.level, best).span_as_it_is(*amount) <= spanning.max)
+      return;
+  }
+  arrangement.pack(*amount);
+  find_in(summaries);
 }
 
 }  // namespace canopy

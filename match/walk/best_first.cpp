@@ -1,153 +1,178 @@
-// Finds candidates in the policy's order, so that the search ends with the last one needed.
-#include "canopy/match/walk/walk.hpp"
+#include "match/walk/best_first.hpp"
+
+#include "match/walk/depth_first.hpp"
 
 namespace canopy {
+namespace {
 
-// A heap holds blocks and sites under a bound on their keys, and candidates under their own keys.
-// When a candidate is on top, nothing unseen can beat it. Ties go by place, as in a full walk.
-class Walk::BestFirst {
+// A heap holds blocks and vertices under a bound on their keys, and candidates under their own.
+// When a candidate is on top, nothing unseen can beat it. Ties go by position, as in a full walk.
+class BestFirst {
  public:
-  BestFirst(Walk& walk, const Hunt& hunt, Hints& hints)
-      : walk_(walk), tree_(walk.tree_), hunt_(hunt), entry_(*hunt.entry), hints_(hints) {
-    hints.keep_bounds(bounds_hosts_);
-    leads_.reserve(2 * block_width);
+  BestFirst(Attempt& attempt, Pruner& pruner, PruneCache& cache, const CandidateQuery& query)
+      : attempt_(attempt),
+        tree_(attempt.tree),
+        ranker_(attempt.ranker),
+        pruner_(pruner),
+        cache_(cache),
+        query_(query),
+        entry_(*query.entry),
+        visitor_(attempt, pruner, {&query, 1}) {
+    heap_.reserve(2 * block_width);
   }
 
-  void run(Place scope) {
+  void run(TreePosition scope) {
     push_blocks(scope, true);
-    Tally tally(hunt_.quota, 0);
+    QuotaCounter counter(query_.quota, 0);
     std::vector<Candidate> winners;
-    while (!leads_.empty() && !tally.is_met()) {
-      std::ranges::pop_heap(leads_, std::greater{});
-      const Lead lead = leads_.back();
-      leads_.pop_back();
-      if (lead.kind == Kind::block) {
-        open(BlockId(lead.index));
-      } else if (lead.kind == Kind::site) {
-        try_site(lead.place);
+    while (!heap_.empty() && !counter.is_met()) {
+      std::ranges::pop_heap(heap_, std::greater{});
+      const Item item = heap_.back();
+      heap_.pop_back();
+      if (item.kind == Kind::block) {
+        const TreePosition parent = tree_.parent(BlockId(item.index));
+        if (parent == scope || enters(parent)) open_block(BlockId(item.index));
+      } else if (item.kind == Kind::vertex) {
+        open_vertex(item.position);
       } else {
-        winners.push_back(walk_.found(entry_)[lead.index]);
-        tally.add(winners.back().weight);
+        winners.push_back(attempt_.found(entry_)[item.index]);
+        counter.add(winners.back().weight);
       }
     }
-    walk_.found(entry_).assign(winners.begin(), winners.end());
+    attempt_.found(entry_).assign(winners.begin(), winners.end());
   }
 
  private:
-  enum class Kind : std::uint8_t { block, site, candidate };
-  struct Lead {
+  enum class Kind : std::uint8_t { block, vertex, candidate };
+  struct Item {
     Key key;
-    Place place;
+    TreePosition position;
     Kind kind;
     std::uint32_t index;  // of the block, or of the candidate
 
-    friend auto operator<=>(const Lead&, const Lead&) = default;
+    friend auto operator<=>(const Item&, const Item&) = default;
   };
 
-  void push(const Lead& lead) {
-    if (lead.key == worst_key) return;
-    leads_.push_back(lead);
-    std::ranges::push_heap(leads_, std::greater{});
+  void push(const Item& item) {
+    if (item.key == worst_key) return;
+    heap_.push_back(item);
+    std::ranges::push_heap(heap_, std::greater{});
   }
 
   // Returns the bound on all that lies beneath.
-  Key push_blocks(Place parent, bool is_eligible) {
+  Key push_blocks(TreePosition parent, bool is_eligible) {
     Key bound = worst_key;
     const BlockRange blocks = tree_.blocks(parent);
     for (std::uint32_t i = blocks.first; i < blocks.end; ++i) {
-      const Key key = hints_.bound(BlockId(i));
+      const Key key = block_bound(BlockId(i));
       if (is_eligible) push({key, tree_.member(BlockId(i), 0), Kind::block, i});
       bound = std::min(bound, key);
     }
     return bound;
   }
 
-  // The block's new bound must hold for every like entry, so it covers the members that only this
-  // window or this constraint rules out.
-  void open(BlockId block) {
-    const Mask eligible = walk_.eligible(entry_, block);
-    Key& known = hints_.bound(block);
-    const Mask hopeful = hints_.hopeful(entry_, block);
-    if (eligible == 0 && hopeful != 0 && known != unknown_key) return;
+  Key block_bound(BlockId block) const {
+    const Key known = cache_.bound(block);
+    if (known != unknown_key) return known;
+    return pruner_.key_floors().of_entry(ranker_.job(), attempt_.search.context.policy, entry_,
+                                         block);
+  }
+
+  // The block's new bound must hold for every entry of the kind, so it covers the members that only
+  // this window or this constraint rules out.
+  void open_block(BlockId block) {
+    const Mask eligible = pruner_.eligible(entry_, block);
+    const Mask unpruned = cache_.unpruned(entry_, block);
+    if (eligible == 0 && unpruned != 0 && cache_.bound(block) != unknown_key) return;
     Key bound = worst_key;
-    for (Mask left = hopeful; left != 0;) {
+    for (Mask left = unpruned; left != 0;) {
       const unsigned bit = pop_lowest(left);
-      const Place place = tree_.member(block, bit);
+      const TreePosition position = tree_.member(block, bit);
       const bool is_eligible = (eligible >> bit & 1) != 0;
-      if (is_way(place) && !is_ranked_as_one(place)) {
-        bound = std::min(bound, push_blocks(place, is_eligible && enters(place)));
+      if (is_ancestor(position) && !is_ranked_as_one(position)) {
+        bound = std::min(bound, push_blocks(position, is_eligible));
       } else {
-        const Key key = site_bound(place);
-        if (is_eligible) push({key, place, Kind::site, 0});
+        const Key key = vertex_bound(position);
+        if (is_eligible) push({key, position, Kind::vertex, 0});
         bound = std::min(bound, key);
       }
     }
-    if (hints_.bounds_last()) known = bound;
+    if (cache_.bounds_last()) cache_.set_bound(block, bound);
   }
 
-  bool is_way(Place place) const { return entry_.stance(tree_.form_id(place)).role == Role::way; }
-  // Where only nodes have keys, a node takes the place of the sites in it.
-  bool is_ranked_as_one(Place place) const {
-    return tree_.type(place) == walk_.node_type_ && walk_.shares_one_key(place);
+  bool is_ancestor(TreePosition position) const {
+    return entry_.role_at(tree_, position) == Role::ancestor;
+  }
+  // Where only nodes have keys, a node takes the place of the vertices in it.
+  bool is_ranked_as_one(TreePosition position) const {
+    return tree_.type(position) == attempt_.search.node_type && ranker_.is_tie_beneath(position);
   }
 
-  bool enters(Place place) {
-    ++walk_.effort_.entered;
-    if (walk_.may_enter(entry_, place)) return true;
-    walk_.learn(entry_, place, hints_);
+  bool enters(TreePosition position) {
+    ++attempt_.search.effort.entered;
+    if (visitor_.may_enter(entry_, position)) return true;
+    pruner_.note_nothing_at(entry_, position);
     return false;
   }
 
-  Key site_bound(Place site) {
+  Key vertex_bound(TreePosition position) {
     if (ranks_nodes_) {
       // What lies in a node that has nodes in it can change its key unseen.
-      const bool has_own_key = tree_.type(site) == walk_.node_type_;
+      const bool has_own_key = tree_.type(position) == attempt_.search.node_type;
       if (entry_.is_slot && !has_own_key) return unknown_key;
-      return has_own_key || walk_.node_at(site) == nowhere ? walk_.key_of(site) : unknown_key;
+      return has_own_key || ranker_.node_at(position) == nowhere ? ranker_.key_of(position)
+                                                                 : unknown_key;
     }
-    if (!entry_.is_slot) return walk_.key_of(site);
-    Key& bound = hints_.bound(site);
-    if (bound == unknown_key) bound = host_bound(site);
-    return bound;
+    if (!entry_.is_slot) return ranker_.key_of(position);
+    if (cache_.bound(position) == unknown_key) cache_.set_bound(position, host_bound(position));
+    return cache_.bound(position);
   }
 
-  Key host_bound(Place host) const {
-    return best_slot_key(hints_.sight(), walk_.applicant(), walk_.setting_.policy, entry_, host);
+  Key host_bound(TreePosition host) const {
+    return best_slot_key(cache_.availability(), ranker_.job(), attempt_.search.context.policy,
+                         entry_, host);
   }
 
-  void try_site(Place site) {
+  void open_vertex(TreePosition position) {
     // Bookings leave a host's bound too low, and a better one may send it to the back at once.
     if (bounds_hosts_) {
-      const Key bound = host_bound(site);
-      if (std::exchange(hints_.bound(site), bound) < bound) {
-        push({bound, site, Kind::site, 0});
+      const Key known = cache_.bound(position), bound = host_bound(position);
+      cache_.set_bound(position, bound);
+      if (known < bound) {
+        push({bound, position, Kind::vertex, 0});
         return;
       }
     }
-    if (!enters(site)) return;
-    const std::vector<Candidate>& found = walk_.found(entry_);
+    if (!enters(position)) return;
+    const std::vector<Candidate>& found = attempt_.found(entry_);
     const auto known = std::uint32_t(found.size());
-    if (is_way(site))
-      walk_.descend({&hunt_, 1}, site);
+    if (is_ancestor(position))
+      visitor_.descend(position);
     else
-      walk_.try_site(hunt_, site);
-    if (found.size() == known) walk_.learn(entry_, site, hints_);
+      examine(attempt_, query_, position);
+    if (found.size() == known) pruner_.note_nothing_at(entry_, position);
     for (std::uint32_t i = known; i < found.size(); ++i)
-      push({found[i].key, site, Kind::candidate, i});
+      push({found[i].key, position, Kind::candidate, i});
   }
 
-  Walk& walk_;
+  Attempt& attempt_;
   const Tree& tree_;
-  const Hunt& hunt_;
+  Ranker& ranker_;
+  Pruner& pruner_;
+  PruneCache& cache_;
+  const CandidateQuery& query_;
   const Entry& entry_;
-  Hints& hints_;
-  const bool ranks_nodes_ = walk_.traits_.ranks_nodes;
+  DepthFirstVisitor visitor_;
+  const bool ranks_nodes_ = ranker_.traits().ranks_nodes;
   const bool bounds_hosts_ = entry_.is_slot && !ranks_nodes_;
-  std::vector<Lead> leads_;
+  std::vector<Item> heap_;
 };
 
-void Walk::gather_best_first(const Hunt& hunt, Place scope, Hints& hints) {
-  BestFirst(*this, hunt, hints).run(scope);
+}  // namespace
+
+void find_best_first(Attempt& attempt, Pruner& pruner, PruneCache& cache,
+                     const CandidateQuery& query, TreePosition scope) {
+  BestFirst(attempt, pruner, cache, query).run(scope);
 }
 
 }  // namespace canopy

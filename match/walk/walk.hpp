@@ -1,63 +1,51 @@
-// The production search. It follows the Rules, but skips unfit siblings in bulk, prunes subtrees by
-// their totals, and goes in the policy's order so that it can stop when nothing unseen can win.
-//
-// Where vertices have several parents, the order of visits decides who owns them. So a tangled
-// vertex is never skipped, and the children of one are visited in the order of the Rules.
+// The production search. It gives the answers of the exhaustive one, but picks for each query the
+// cheapest way to its candidates: a run of leaves, the order of ids, best first, or depth first.
 #pragma once
 
-#include "canopy/match/rules/rules.hpp"
-#include "canopy/match/walk/memory.hpp"
+#include "match/rules/tries.hpp"
+#include "match/walk/pruner.hpp"
 
 namespace canopy {
 
-class Walk final : public Rules {
+class Walk final : public CandidateFinder {
  public:
-  Walk(const Setting& setting, Memory& memory);
+  Walk(Search& search, SearchCaches& caches, MatchWindow window, StartTimeIndexes indexes = {})
+      : search_(search), tree_(search.tree), pruner_(search, caches, window, indexes) {}
 
-  // The placement at the earliest start or end of a job after `after`, if there is one.
-  std::optional<Placement> place_later(const Shape& shape, Time after, Duration duration);
+  std::optional<Placement> place(const CompiledResources& resources) {
+    return run_tries(search_, availability(), *this, resources);
+  }
+  const PlannerAvailability& availability() const { return pruner_.availability(); }
+  Pruner& pruner() { return pruner_; }
+
+  bool find_beneath(Attempt& attempt, Queries queries, TreePosition scope) override;
+  void find_in_node(Attempt& attempt, const CandidateQuery& query, TreePosition node) override;
+  bool is_worth_trying(const Variant& variant, Try which) const override;
+  Mask worth_visiting(const Entry& entry, BlockId block) override;
 
  private:
-  class BestFirst;
-  class Prospect;
+  void find_alone(Attempt& attempt, const CandidateQuery& query, TreePosition scope);
+  void find_leaves(Attempt& attempt, const CandidateQuery& query, TreePosition parent,
+                   bool backwards);
+  void find_deep_leaves(Attempt& attempt, const CandidateQuery& query, TreePosition parent,
+                        bool backwards);
+  void find_by_id(Attempt& attempt, const CandidateQuery& query, TreePosition parent,
+                  bool backwards);
+  void find_any(Attempt& attempt, const CandidateQuery& query, TreePosition scope);
+  bool may_have_totals(const Variant& variant) const;
 
-  void begin(Occasion occasion) override;
-  bool is_unheld_and_up(Place place) const override;
-  bool is_listed(Place place) const override { return sight_.own_peak(place) > 0; }
-  Amount parts_taken(Place place) const override { return sight_.own_peak(place); }
-
-  bool is_worth_trying(const Variant& variant, Try which) override;
-  bool gather(std::span<const Hunt> hunts, Place scope) override;
-  void visit_children(Descent& descent) override;
-  bool is_available(const Entry& entry, Place place) const override;
-  Mask worth_visiting(const Entry& entry, BlockId block) override;
-  void note_nothing_at(const Entry& entry, Place place) override;
-
-  void gather_alone(const Hunt& hunt, Place scope);
-  void gather_leaves(const Hunt& hunt, Place parent, bool from_top);
-  void gather_by_id(const Hunt& hunt, Place parent, bool from_top);
-  void gather_best_first(const Hunt& hunt, Place scope, Hints& hints);
-  void visit_in_look_order(Descent& descent);
-  bool visit_and_learn(Descent& descent, Place child);
-  void learn(const Entry& entry, Place place, Hints& hints) const;
-
-  Mask eligible(const Entry& entry, BlockId block) const;
-  Mask eligible(std::span<const Hunt> hunts, BlockId block) const;
-  bool are_in_order(const Hunt& hunt, Place parent) const;
-  bool shares_one_key(Place scope) const;
-  bool is_large(Place scope) const;
-  void recall_hints(const Entry& entry, Place scope);
-  Hints* hints_of(const Entry& entry) const;
-
-  Memory& memory_;
-  Sight sight_;
-  FewOf<std::pair<const Entry*, Hints*>> hints_;
-  FewOf<std::pair<const Entry*, const Openings*>> openings_;
+  Search& search_;
+  const Tree& tree_;
+  Pruner pruner_;
 };
 
-// The window of a job that starts then, cut at the horizon.
-inline Window window_from(Time start, Duration duration) {
-  return {start, std::min(start + duration, horizon)};
-}
+// reservation.cpp: the placement at the earliest start or end of a job after `after`, if any.
+std::optional<Placement> place_later(Search& search, SearchCaches& caches,
+                                     const CompiledResources& resources, Time after,
+                                     Duration duration);
+// No start before this one is possible for a job that gives up its reservation. It is now or the
+// start or end of a job, or else the horizon if none before the reservation's is possible.
+Time first_start_before(const Ledger& ledger, const CompiledResources& resources,
+                        const NodeMask& node_mask, Duration duration, const Plan& reservation);
 
 }  // namespace canopy

@@ -122,7 +122,15 @@ class Engine:
 
     def save(self, file: FilePath) -> None:
         """Write the machine, its jobs and the clock to a file, which appears only when whole."""
-        _core.write_file(_file_name(file), self._engine.saved_state())
+        _core.write_state_file(_file_name(file), self._engine.saved_state())
+
+    def __copy__(self) -> "Engine":
+        engine = type(self).__new__(type(self))
+        engine._engine = self._engine.copy()
+        return engine
+
+    def __deepcopy__(self, memo: dict[int, object]) -> "Engine":
+        return self.__copy__()
 
     def __getstate__(self) -> bytes:
         return self._engine.saved_state()

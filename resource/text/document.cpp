@@ -1,13 +1,13 @@
-#include "canopy/resource/text/document.hpp"
+#include "resource/text/document.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "canopy/resource/error.hpp"
-#include "canopy/resource/text/names.hpp"
-#include "canopy/resource/text/number.hpp"
-#include "canopy/resource/text/quote.hpp"
+#include "resource/error.hpp"
+#include "resource/text/names.hpp"
+#include "resource/text/number.hpp"
+#include "resource/text/quote.hpp"
 
 namespace canopy {
 

@@ -10,8 +10,7 @@
 #include <string>
 #include <string_view>
 
-#include "canopy/resource/error.hpp"
-#include "canopy/resource/text/source.hpp"
+#include "resource/error.hpp"
 
 namespace canopy {
 

@@ -1,13 +1,13 @@
-#include "canopy/resource/text/document_builder.hpp"
+#include "resource/text/document_builder.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <unordered_set>
 
-#include "canopy/resource/error.hpp"
-#include "canopy/resource/limits.hpp"
-#include "canopy/resource/text/quote.hpp"
+#include "resource/error.hpp"
+#include "resource/limits.hpp"
+#include "resource/text/quote.hpp"
 
 namespace canopy {
 namespace {
@@ -111,7 +111,7 @@ void DocumentBuilder::resolve_merge_key() {
     }
 }
 
-// Gives a value its place in the file and in its parent.
+// Notes where in the file a value stands, and adds it to its parent.
 void DocumentBuilder::begin(Value& value) {
   count_value();
   value.file_ = file_;

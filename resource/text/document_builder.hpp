@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "canopy/resource/text/document.hpp"
+#include "resource/text/document.hpp"
 
 namespace canopy {
 

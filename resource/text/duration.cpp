@@ -1,11 +1,11 @@
-#include "canopy/resource/text/duration.hpp"
+#include "resource/text/duration.hpp"
 
 #include <algorithm>
 #include <charconv>
 #include <cmath>
 
-#include "canopy/resource/error.hpp"
-#include "canopy/resource/text/quote.hpp"
+#include "resource/error.hpp"
+#include "resource/text/quote.hpp"
 
 namespace canopy {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "canopy/planner/time.hpp"
+#include "planner/time.hpp"
 
 namespace canopy {
 

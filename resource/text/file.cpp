@@ -1,4 +1,4 @@
-#include "canopy/resource/text/file.hpp"
+#include "resource/text/file.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -9,10 +9,10 @@
 #include <random>
 #include <system_error>
 
-#include "canopy/resource/error.hpp"
-#include "canopy/resource/limits.hpp"
-#include "canopy/resource/text/descriptor.hpp"
-#include "canopy/resource/text/quote.hpp"
+#include "resource/error.hpp"
+#include "resource/limits.hpp"
+#include "resource/text/descriptor.hpp"
+#include "resource/text/quote.hpp"
 
 namespace canopy {
 namespace {
@@ -24,8 +24,7 @@ const char* c_path(const std::string& path) {
   return path.c_str();
 }
 
-std::string read_to_end(const std::string& path, std::size_t limit) {
-  const Descriptor file(c_path(path), O_RDONLY);
+std::string read_to_end(const Descriptor& file, const std::string& path, std::size_t limit) {
   const std::size_t expected = file.size();
   if (expected == 0) limit = std::min(limit, limits::stream_bytes);
   const std::size_t first_room = expected == 0 ? 4096 : expected;
@@ -71,18 +70,22 @@ void replace(const std::filesystem::path& target, const Produce& produce,
 
 }  // namespace
 
-std::string read_file(const std::string& path, std::size_t limit) try {
-  return read_to_end(path, limit);
+std::string read_file(const std::string& path, std::size_t limit, FileUse use) try {
+  const Descriptor file(c_path(path), O_RDONLY);
+  note_input(path, use);
+  return read_to_end(file, path, limit);
 } catch (const std::system_error& error) {
   throw InputError(printable(path), "cannot be read: " + error.code().message());
 }
 
-void write_file(const std::string& path, std::string_view text) {
-  write_file_in_pieces(path, [text](const WritePiece& write) { write(text); });
+void write_file(const std::string& path, std::string_view text, FileUse use) {
+  write_file_in_pieces(
+      path, [text](const WritePiece& write) { write(text); }, use);
 }
 
-void write_file_in_pieces(const std::string& path, const Produce& produce) try {
+void write_file_in_pieces(const std::string& path, const Produce& produce, FileUse use) try {
   const auto old = std::filesystem::status(c_path(path));
+  refuse_overwriting(path, use);
   if (exists(old) && !is_regular_file(old)) {
     Descriptor file(path.c_str(), O_WRONLY);
     fill(file, produce);

@@ -1,14 +1,14 @@
-#include "canopy/resource/text/hostlist.hpp"
+#include "resource/text/hostlist.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "canopy/resource/error.hpp"
-#include "canopy/resource/limits.hpp"
-#include "canopy/resource/text/number.hpp"
-#include "canopy/resource/text/quote.hpp"
-#include "canopy/resource/text/split.hpp"
+#include "resource/error.hpp"
+#include "resource/limits.hpp"
+#include "resource/text/number.hpp"
+#include "resource/text/quote.hpp"
+#include "resource/text/split.hpp"
 
 namespace canopy {
 namespace {

@@ -11,7 +11,7 @@
 #include <tuple>
 #include <vector>
 
-#include "canopy/resource/text/idset.hpp"
+#include "resource/text/idset.hpp"
 
 namespace canopy {
 

@@ -1,11 +1,11 @@
-#include "canopy/resource/text/idset.hpp"
+#include "resource/text/idset.hpp"
 
 #include <algorithm>
 
-#include "canopy/resource/error.hpp"
-#include "canopy/resource/text/number.hpp"
-#include "canopy/resource/text/quote.hpp"
-#include "canopy/resource/text/split.hpp"
+#include "resource/error.hpp"
+#include "resource/text/number.hpp"
+#include "resource/text/quote.hpp"
+#include "resource/text/split.hpp"
 
 namespace canopy {
 namespace {

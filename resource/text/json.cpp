@@ -1,11 +1,11 @@
-#include "canopy/resource/text/json.hpp"
+#include "resource/text/json.hpp"
 
 #include <rapidjson/error/en.h>
 #include <rapidjson/reader.h>
 
-#include "canopy/resource/text/document_builder.hpp"
-#include "canopy/resource/text/file.hpp"
-#include "canopy/resource/text/names.hpp"
+#include "resource/text/document_builder.hpp"
+#include "resource/text/file.hpp"
+#include "resource/text/names.hpp"
 
 namespace canopy {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <variant>
 
-#include "canopy/resource/error.hpp"
-#include "canopy/resource/text/document.hpp"
+#include "resource/error.hpp"
+#include "resource/text/document.hpp"
 
 namespace canopy {
 

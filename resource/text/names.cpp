@@ -1,9 +1,9 @@
-#include "canopy/resource/text/names.hpp"
+#include "resource/text/names.hpp"
 
 #include <algorithm>
 #include <numeric>
 
-#include "canopy/resource/text/quote.hpp"
+#include "resource/text/quote.hpp"
 
 namespace canopy {
 namespace {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "canopy/resource/error.hpp"
+#include "resource/error.hpp"
 
 namespace canopy {
 

@@ -1,4 +1,4 @@
-#include "canopy/resource/text/quote.hpp"
+#include "resource/text/quote.hpp"
 
 #include <fmt/core.h>
 

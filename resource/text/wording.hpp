@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "canopy/resource/text/number.hpp"
-#include "canopy/resource/text/split.hpp"
+#include "resource/text/number.hpp"
+#include "resource/text/split.hpp"
 
 namespace canopy {
 

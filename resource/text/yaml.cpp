@@ -9,11 +9,11 @@
 #include <sstream>
 #include <unordered_map>
 
-#include "canopy/resource/limits.hpp"
-#include "canopy/resource/text/document_builder.hpp"
-#include "canopy/resource/text/json.hpp"
-#include "canopy/resource/text/quote.hpp"
-#include "canopy/resource/text/split.hpp"
+#include "resource/limits.hpp"
+#include "resource/text/document_builder.hpp"
+#include "resource/text/json.hpp"
+#include "resource/text/quote.hpp"
+#include "resource/text/split.hpp"
 
 namespace canopy {
 namespace {

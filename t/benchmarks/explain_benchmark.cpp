@@ -2,10 +2,10 @@
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
 
-#include "canopy/match/explain/explanation.hpp"
-#include "canopy/match/shape.hpp"
-#include "canopy/match/shape_options.hpp"
-#include "canopy/utils/engine.hpp"
+#include "match/explain/explanation.hpp"
+#include "match/jobspec/shape_options.hpp"
+#include "match/shape.hpp"
+#include "utils/engine.hpp"
 
 namespace canopy {
 namespace {

@@ -2,8 +2,8 @@
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
 
-#include "canopy/graphs/readers.hpp"
-#include "canopy/graphs/writers.hpp"
+#include "graphs/readers.hpp"
+#include "graphs/writers.hpp"
 
 namespace canopy {
 namespace {
@@ -22,11 +22,11 @@ Graph machine_of(int nodes) {
 std::vector<Claim> job_on(const Tree& tree, std::uint32_t cores) {
   std::vector<Claim> claims;
   int seen = 0;
-  tree.for_each_child(root_place, [&](Place node) {
+  tree.for_each_child(root_position, [&](TreePosition node) {
     if (seen++ % 3 != 0) return;
     if (cores == 0) claims.push_back({node, Hold::whole});
     for (std::uint32_t core = 1; core <= cores; ++core)
-      claims.push_back({Place(index_of(node) + core), Hold::held});
+      claims.push_back({TreePosition(index_of(node) + core), Hold::held});
   });
   return arrange_claims(tree, claims);
 }
@@ -56,7 +56,7 @@ BENCHMARK_CAPTURE(print, jgf_15_cores, "jgf", 15);
 void load_jgf(benchmark::State& state) {
   const Graph graph = machine_of(state.range());
   const Tree tree(graph, SubsystemId{});
-  const Claim all[] = {{root_place, Hold::whole}};
+  const Claim all[] = {{root_position, Hold::whole}};
   std::string text;
   writer_named("jgf").write({graph, tree, all}, text);
   for ([[maybe_unused]] auto _ : state)

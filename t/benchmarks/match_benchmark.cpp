@@ -1,7 +1,7 @@
 // One match with its booking and its cancel, without any input or output, at three machine sizes.
 #include <benchmark/benchmark.h>
 
-#include "match/cluster.hpp"
+#include "t/match/cluster.hpp"
 
 namespace canopy {
 namespace {
@@ -17,14 +17,15 @@ Entries on_nodes(Amount nodes, Amount cores, Amount gpus) {
                {some("socket", 1, {slot(1, {some("core", cores), some("gpu", gpus)})})})};
 }
 
-void run(benchmark::State& state, Cluster& cluster, Jobspec jobspec, When when, bool fits) {
-  const auto request = cluster.matcher.compile(cluster.ledger, std::move(jobspec));
+void run(benchmark::State& state, TestCluster& cluster, const Jobspec& jobspec, When when,
+         bool fits) {
+  const auto request = cluster.request(jobspec);
   const auto book_and_cancel = [&] {
-    const auto placement = cluster.matcher.match(cluster.ledger, *request, when);
+    const auto placement = cluster.find(request, timing_of(jobspec), when);
     if (placement.has_value() != fits) state.SkipWithError("the answer is not the one meant");
     if (!placement) return;
-    cluster.commit(*request, placement->plan);
-    cluster.cancel(JobId{cluster.last_job});
+    cluster.commit(jobspec, placement->plan);
+    cluster.release(JobId{cluster.last_job});
   };
   // The first searches for a kind of entry learn about the machine, once.
   for (int i = 0; i < 4; ++i) book_and_cancel();
@@ -33,22 +34,22 @@ void run(benchmark::State& state, Cluster& cluster, Jobspec jobspec, When when, 
 }
 
 void half_full(benchmark::State& state, const char* policy, const Entries& resources) {
-  Cluster cluster(racks_of(state), policy);
-  cluster.book(
+  TestCluster cluster(racks_of(state), policy);
+  cluster.place(
       job({some("node", state.range(0) / 2, {slot(2, {some("core", 32), some("gpu", 2)})})}));
   run(state, cluster, job(resources), When::now, true);
 }
 
 // Half of all cores are free, but no socket has more than 16.
 void refusal_when_fragmented(benchmark::State& state, const char* policy) {
-  Cluster cluster(racks_of(state), policy);
-  cluster.book(job({some("socket", 2 * state.range(0), {slot(1, {some("core", 16)})})}));
+  TestCluster cluster(racks_of(state), policy);
+  cluster.place(job({some("socket", 2 * state.range(0), {slot(1, {some("core", 16)})})}));
   run(state, cluster, job({slot(1, {some("core", 17)})}), When::now, false);
 }
 
 // The next reservation, behind this many standing ones, on 1,024 nodes.
 void reservation(benchmark::State& state, const char* policy, bool of_whole_nodes) {
-  Cluster cluster({8, nodes_per_rack, 2, 32, 2}, policy);
+  TestCluster cluster({8, nodes_per_rack, 2, 32, 2}, policy);
   std::uint64_t draw = 1;
   const auto next_job = [&] {
     draw = draw * 6364136223846793005 + 1442695040888963407;
@@ -57,16 +58,16 @@ void reservation(benchmark::State& state, const char* policy, bool of_whole_node
         of_whole_nodes ? Entries{slot(nodes, {some("node")})} : on_nodes(nodes, 8 * gpus, gpus),
         Duration{600 * (1 + (draw >> 40) % 72)});
   };
-  for (int i = 0; i < state.range(0); ++i) cluster.book(next_job(), When::now_or_later);
+  for (int i = 0; i < state.range(0); ++i) cluster.place(next_job(), When::now_or_later);
   draw = 2;  // the same jobs are timed behind any number
-  while (state.KeepRunning()) cluster.book(next_job(), When::now_or_later);
+  while (state.KeepRunning()) cluster.place(next_job(), When::now_or_later);
 }
 
 // The machine and requests for which RADICAL-Pilot's rates are known.
 void continuous(benchmark::State& state, const Entries& resources, bool fits) {
   const auto nodes = int(state.range(0));
-  Cluster cluster({.nodes = nodes, .cores = 64, .gpus = 8}, "continuous");
-  cluster.book(job({slot(fits ? nodes / 2 : nodes, {some("core", 64), some("gpu", 8)})}));
+  TestCluster cluster({.nodes = nodes, .cores = 64, .gpus = 8}, "continuous");
+  cluster.place(job({slot(fits ? nodes / 2 : nodes, {some("core", 64), some("gpu", 8)})}));
   run(state, cluster, job(resources), When::now, fits);
 }
 

@@ -6,7 +6,7 @@
 #include <random>
 #include <vector>
 
-#include "canopy/planner/multi_planner.hpp"
+#include "planner/multi_planner.hpp"
 
 namespace canopy {
 namespace {

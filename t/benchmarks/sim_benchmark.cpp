@@ -4,8 +4,9 @@
 
 #include <random>
 
-#include "canopy/graphs/readers.hpp"
-#include "canopy/utils/sim/simulate.hpp"
+#include "graphs/readers.hpp"
+#include "utils/sim/machine.hpp"
+#include "utils/sim/simulate.hpp"
 
 namespace canopy::sim {
 namespace {

@@ -3,7 +3,6 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(fuzz_settings INTERFACE)
 target_link_libraries(fuzz_settings INTERFACE canopy_resource)
 target_compile_options(fuzz_settings INTERFACE -UNDEBUG)
-target_include_directories(fuzz_settings INTERFACE ${PROJECT_SOURCE_DIR}/t)
 target_compile_definitions(fuzz_settings INTERFACE CANOPY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 # Any other build only gives the lint their compile commands, which keeps them from rotting.

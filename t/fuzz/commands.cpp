@@ -5,10 +5,10 @@
 #include <cassert>
 #include <cctype>
 
-#include "canopy/resource/text/split.hpp"
-#include "canopy/utils/shell/shell.hpp"
-#include "fuzz/fuzz.hpp"
-#include "fuzz/sample_machine.hpp"
+#include "resource/text/split.hpp"
+#include "t/fuzz/fuzz.hpp"
+#include "t/fuzz/sample_machine.hpp"
+#include "utils/shell/shell.hpp"
 
 namespace canopy::fuzz {
 namespace {

@@ -1,10 +1,9 @@
 // A count that is accepted gives an allowed value for any supply that reaches its least.
-#include "canopy/match/count.hpp"
-
 #include <algorithm>
 #include <cassert>
 
-#include "fuzz/fuzz.hpp"
+#include "match/jobspec.hpp"
+#include "t/fuzz/fuzz.hpp"
 
 void canopy::fuzz::try_input(const std::string& text) {
   const Count count = Count::parse(text);

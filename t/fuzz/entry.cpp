@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <string_view>
 
-#include "canopy/resource/error.hpp"
-#include "fuzz/fuzz.hpp"
+#include "resource/error.hpp"
+#include "t/fuzz/fuzz.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   try {

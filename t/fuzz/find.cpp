@@ -1,6 +1,6 @@
 // A find expression is evaluated and printed on a machine with one allocation and one reservation.
-#include "fuzz/fuzz.hpp"
-#include "fuzz/sample_machine.hpp"
+#include "t/fuzz/fuzz.hpp"
+#include "t/fuzz/sample_machine.hpp"
 
 namespace canopy::fuzz {
 namespace {

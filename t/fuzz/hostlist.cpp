@@ -1,9 +1,9 @@
 // A hostlist that is accepted holds the names that it expands to, and they fold into an equal list.
-#include "canopy/resource/text/hostlist.hpp"
+#include "resource/text/hostlist.hpp"
 
 #include <cassert>
 
-#include "fuzz/fuzz.hpp"
+#include "t/fuzz/fuzz.hpp"
 
 void canopy::fuzz::try_input(const std::string& text) {
   constexpr std::size_t most_expanded = 1000;

@@ -1,9 +1,9 @@
 // An idset that is accepted reads back from its own text, and holds the ends of its ranges.
-#include "canopy/resource/text/idset.hpp"
+#include "resource/text/idset.hpp"
 
 #include <cassert>
 
-#include "fuzz/fuzz.hpp"
+#include "t/fuzz/fuzz.hpp"
 
 void canopy::fuzz::try_input(const std::string& text) {
   const Idset ids(text);

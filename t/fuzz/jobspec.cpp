@@ -1,8 +1,8 @@
 // A jobspec that is accepted books without upsetting the ledger, on an empty and on a busy machine.
 #include <cassert>
 
-#include "fuzz/fuzz.hpp"
-#include "fuzz/sample_machine.hpp"
+#include "t/fuzz/fuzz.hpp"
+#include "t/fuzz/sample_machine.hpp"
 
 void canopy::fuzz::try_input(const std::string& text) {
   Engine engine = sample_machine();

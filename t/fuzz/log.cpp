@@ -4,8 +4,8 @@
 
 #include <cassert>
 
-#include "canopy/utils/sim/logs/records.hpp"
-#include "fuzz/fuzz.hpp"
+#include "t/fuzz/fuzz.hpp"
+#include "utils/sim/logs/records.hpp"
 
 namespace canopy::sim {
 namespace {
@@ -34,10 +34,11 @@ void check_jobs(const JobLog& log) {
 
 void check_file(const std::string& path, std::string_view target) {
   if (target == "nodes") {
-    for (const NodeRecord& node : read_nodes(path)) assert(node.cpus > 0 && !node.name.empty());
+    for (const NodeRecord& node : read_nodes(path).rows)
+      assert(node.cpus > 0 && !node.name.empty());
   } else if (target == "capacity") {
     const NodeRecord nodes[] = {{"a", 800, 200}, {"b", 400}};
-    for (const CapacityChange& change : read_capacity(path, nodes))
+    for (const CapacityChange& change : read_capacity(path, nodes).rows)
       assert(change.cpus <= nodes[change.node].cpus && change.gpus <= nodes[change.node].gpus);
   } else {
     check_jobs(read_jobs(path));

@@ -2,10 +2,10 @@
 // walked.
 #include <cassert>
 
-#include "canopy/graphs/dump.hpp"
-#include "canopy/graphs/readers.hpp"
-#include "canopy/resource/ledger.hpp"
-#include "fuzz/fuzz.hpp"
+#include "graphs/dump.hpp"
+#include "graphs/readers.hpp"
+#include "resource/ledger.hpp"
+#include "t/fuzz/fuzz.hpp"
 
 void canopy::fuzz::try_input(const std::string& text) {
   constexpr std::size_t most_walked = 10'000;

@@ -1,7 +1,7 @@
 // The machine on which fuzzed requests and commands run.
 #pragma once
 
-#include "canopy/utils/engine.hpp"
+#include "utils/engine.hpp"
 
 namespace canopy::fuzz {
 

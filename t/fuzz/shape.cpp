@@ -1,13 +1,13 @@
 // A bad shape gets a mark. A good one survives being written and read again, and whatever is
 // suggested in its place is allocated.
-#include "canopy/match/shape.hpp"
+#include "match/shape.hpp"
 
 #include <cassert>
 
-#include "canopy/match/explain/explanation.hpp"
-#include "canopy/resource/limits.hpp"
-#include "fuzz/fuzz.hpp"
-#include "fuzz/sample_machine.hpp"
+#include "match/explain/explanation.hpp"
+#include "resource/limits.hpp"
+#include "t/fuzz/fuzz.hpp"
+#include "t/fuzz/sample_machine.hpp"
 
 namespace canopy {
 namespace {

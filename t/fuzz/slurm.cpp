@@ -5,10 +5,10 @@
 #include <fstream>
 #include <set>
 
-#include "canopy/graphs/readers.hpp"
-#include "canopy/resource/ledger.hpp"
-#include "canopy/resource/text/split.hpp"
-#include "fuzz/fuzz.hpp"
+#include "graphs/readers.hpp"
+#include "resource/ledger.hpp"
+#include "resource/text/split.hpp"
+#include "t/fuzz/fuzz.hpp"
 
 void canopy::fuzz::try_input(const std::string& text) {
   constexpr std::size_t most_walked = 10'000;

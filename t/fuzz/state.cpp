@@ -1,9 +1,9 @@
 // A state file that is accepted gives a sound session, which can be saved and restored again.
 #include <cassert>
 
-#include "canopy/utils/engine.hpp"
-#include "canopy/utils/state/encoding.hpp"
-#include "fuzz/fuzz.hpp"
+#include "t/fuzz/fuzz.hpp"
+#include "utils/engine.hpp"
+#include "utils/engine/state/encoding.hpp"
 
 namespace canopy::fuzz {
 namespace {

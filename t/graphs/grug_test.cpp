@@ -2,8 +2,8 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
-#include "canopy/graphs/grug/picture.hpp"
-#include "graphs/machine_views.hpp"
+#include "graphs/grug/picture.hpp"
+#include "t/graphs/machine_views.hpp"
 
 namespace canopy::machine_views {
 namespace {

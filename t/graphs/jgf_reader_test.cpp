@@ -1,7 +1,7 @@
 #include <boost/algorithm/string/replace.hpp>
 
-#include "canopy/graphs/sets.hpp"
-#include "graphs/set_fixture.hpp"
+#include "graphs/sets.hpp"
+#include "t/graphs/set_fixture.hpp"
 
 namespace canopy::sets_test {
 namespace {
@@ -27,6 +27,41 @@ TEST(JgfReader, FillsInWhatIsOmitted) {
   EXPECT_EQ(graph.kind(first), (Kind{graph.type(first), "pool", 1, "", false}));
   EXPECT_EQ(graph.status(first), Status::up);
   EXPECT_EQ(graph.path(SubsystemId{}, first), "/top");
+}
+
+std::string edge_with(const std::string& source, const std::string& target,
+                      const std::string& more) {
+  return "{" + more + ", " + jgf_edge(source, target).substr(1);
+}
+
+TEST(JgfReader, PassesOverAnEdgeThatIsMarkedAsTheWayBack) {
+  for (const std::string mark :
+       {R"("metadata": {"name": {"containment": "in"}})", R"("metadata": {"name": "in"})",
+        R"("relation": "in")",
+        R"("metadata": {"subsystem": "containment", "relation": "part_of"})"})
+    EXPECT_EQ(load(jgf_of(small, {edge_with("/cluster0/node1", "/cluster0", mark)})).edge_count(),
+              2)
+        << mark;
+}
+
+TEST(JgfReader, TakesTheSubsystemOfAnEdgeFromItsName) {
+  const std::string mark = R"("metadata": {"name": {"power": "supplies_to"}})";
+  std::string text = jgf_of(small, {edge_with("/cluster0/node0", "/cluster0/node1", mark)});
+  boost::replace_first(text, R"("containment": "/cluster0/node0")",
+                       R"("containment": "/cluster0/node0", "power": "/node0")");
+  const Graph graph = load(text);
+
+  EXPECT_THAT(child_names(graph, "/cluster0/node0"), ElementsAre());
+  EXPECT_TRUE(std::ranges::equal(graph.children(graph.find_subsystem("power").value(), VertexId(1)),
+                                 std::array{VertexId(2)}));
+}
+
+TEST(JgfReader, RefusesAnEdgeInASubsystemWithoutPaths) {
+  for (const std::string mark : {R"("metadata": {"subsystem": "containmnet"})",
+                                 R"("metadata": {"name": {"containmnet": "contains"}})"})
+    EXPECT_THAT(
+        [&] { load(jgf_of(small, {edge_with("/cluster0/node0", "/cluster0/node1", mark)})); },
+        Refuses("machine.json:7: an edge is in the subsystem 'containmnet', but no node has"));
 }
 
 TEST(JgfReader, ReadsEveryField) {
@@ -184,7 +219,7 @@ TEST(JgfReader, RefusesWhatIsNotOneJgfDocument) {
   EXPECT_THAT([&] { load(text + text); }, Refuses(":7: there is more text after"));
   EXPECT_THAT([&] { load(text + '\0'); }, Refuses(":7: there is more text after"));
   EXPECT_THAT([] { load("[]"); }, Refuses("a JGF document must be an object, got a list"));
-  EXPECT_THAT([] { load(r_of("", "a")); }, Refuses("R has the format rv1exec"));
+  EXPECT_THAT([] { load("{}"); }, Refuses("the key 'graph' is missing"));
   EXPECT_THAT([] { load(jgf_of({})); }, Refuses("machine.json: the machine is empty"));
   EXPECT_THAT([] { load(R"({"x": )" + std::string(100'000, '[')); }, Refuses("nests deeper"));
 }

@@ -1,8 +1,8 @@
 // The table of readers, the sample machines and the dumps.
 #include <pugixml.hpp>
 
-#include "canopy/graphs/dump.hpp"
-#include "graphs/machine_views.hpp"
+#include "graphs/dump.hpp"
+#include "t/graphs/machine_views.hpp"
 
 namespace canopy::machine_views {
 namespace {

@@ -8,10 +8,10 @@
 #include <string>
 #include <vector>
 
-#include "canopy/graphs/readers.hpp"
-#include "canopy/resource/error.hpp"
-#include "canopy/resource/limits.hpp"
-#include "canopy/resource/text/file.hpp"
+#include "graphs/readers.hpp"
+#include "resource/error.hpp"
+#include "resource/limits.hpp"
+#include "resource/text/file.hpp"
 
 namespace canopy::machine_views {
 

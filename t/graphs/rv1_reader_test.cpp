@@ -1,5 +1,5 @@
-#include "canopy/resource/limits.hpp"
-#include "graphs/set_fixture.hpp"
+#include "resource/limits.hpp"
+#include "t/graphs/set_fixture.hpp"
 
 namespace canopy::sets_test {
 namespace {
@@ -38,13 +38,15 @@ TEST(RReader, TakesANodesIdFromTheDigitsThatEndItsName) {
   EXPECT_EQ(graph.id(vertex_at(graph, "/cluster0/vm20240611093000123456")), -1);
 }
 
-TEST(RReader, PutsPropertiesWholeOnTheNodesOfTheirRanks) {
+TEST(RReader, PutsPropertiesOnTheNodesOfTheirRanks) {
   const Graph graph =
-      load_r(element("0-1"), "n[0-1]", R"(, "properties": {"a=b": "1-999999999999", "c": "0-1"})");
+      load_r(element("0-2"), "n[0-2]",
+             R"(, "properties": {"a=b": "1-999999999999", "a=d": "2", "c=e": "2", "c": "0,2"})");
 
   EXPECT_EQ(graph.properties(vertex_at(graph, "/cluster0/n0")), (Properties{{"c", ""}}));
-  EXPECT_EQ(graph.properties(vertex_at(graph, "/cluster0/n1")),
-            (Properties{{"a=b", ""}, {"c", ""}}));
+  EXPECT_EQ(graph.properties(vertex_at(graph, "/cluster0/n1")), (Properties{{"a", "b"}}));
+  EXPECT_EQ(graph.properties(vertex_at(graph, "/cluster0/n2")),
+            (Properties{{"a", "b"}, {"a=d", ""}, {"c", ""}, {"c=e", ""}}));
   EXPECT_TRUE(graph.properties(vertex_at(graph, "/cluster0/n1/core0")).empty());
 }
 
@@ -56,8 +58,42 @@ TEST(RReader, PassesOverASchedulingGraphOfAnySizeAndStillCountsLines) {
            r_of(element(ranks), "n0").substr(1);
   };
 
-  EXPECT_EQ(load(with_graph("0"), "rv1exec").vertex_count(), 3);
-  EXPECT_THAT([&] { load(with_graph("x"), "rv1exec"); }, Refuses("machine.json:3: rank"));
+  EXPECT_EQ(load(with_graph("0"), "rv1exec_force").vertex_count(), 3);
+  EXPECT_THAT([&] { load(with_graph("x"), "rv1exec_force"); }, Refuses("machine.json:3: rank"));
+}
+
+// The graph has a rack, and leaves node1 empty as shorthand does.
+std::string r_with_graph(const std::string& ranks, const std::string& hosts) {
+  const std::string graph = jgf_of({{"/cluster0"},
+                                    {"/cluster0/rack0"},
+                                    {"/cluster0/rack0/node0", 4},
+                                    {"/cluster0/rack0/node0/ssd0", 4},
+                                    {"/cluster0/rack0/node1", 5}});
+  return R"({"scheduling": )" + graph + ", " +
+         r_of(element(ranks), hosts, R"(, "properties": {"queue=short": "0"})").substr(1);
+}
+
+TEST(RReader, LoadsTheGraphUnderSchedulingByAnyNameAndCompletesIt) {
+  const std::string text = r_with_graph("0-1", "node[0-1]");
+  for (const Reader* reader : {&reader_named("jgf"), &reader_named("rv1exec"),
+                               &reader_for_file("R.json"), &reader_for_file("R")}) {
+    const Graph graph = reader->read({"R", text}, {});
+
+    EXPECT_THAT(child_names(graph, "/cluster0/rack0/node0"), ElementsAre("ssd0"));
+    EXPECT_EQ(graph.properties(vertex_at(graph, "/cluster0/rack0/node0")),
+              (Properties{{"queue", "short"}}));
+    EXPECT_EQ(graph.rank(vertex_at(graph, "/cluster0/rack0/node1/core0")), 5);
+  }
+  EXPECT_THAT(child_names(load(text, "rv1exec_force"), "/cluster0"), ElementsAre("node0", "node1"));
+}
+
+TEST(RReader, RefusesAHostThatTheGraphLacks) {
+  EXPECT_THAT([] { load(r_with_graph("4-6", "node[0-2]")); },
+              Refuses("the graph under 'scheduling' has no node 'node2', nor one of rank 6"));
+}
+
+TEST(RReader, LoadsAnRWithoutAGraphThatIsGivenAsJgf) {
+  EXPECT_THAT(child_names(load(r_of(element("0"), "n0"), "jgf"), "/cluster0"), ElementsAre("n0"));
 }
 
 TEST(RReader, SaysWhatDoesNotAgree) {

@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "canopy/graphs/readers.hpp"
-#include "canopy/graphs/writers.hpp"
-#include "canopy/resource/error.hpp"
-#include "canopy/resource/text/hostlist.hpp"
+#include "graphs/readers.hpp"
+#include "graphs/writers.hpp"
+#include "resource/error.hpp"
+#include "resource/text/hostlist.hpp"
 
 namespace canopy::sets_test {
 
@@ -86,11 +86,13 @@ struct Machine {
   explicit Machine(Graph loaded, SubsystemId subsystem = {})
       : graph(std::move(loaded)), tree(graph, subsystem) {}
 
-  Place place(std::string_view path) const { return tree.place_of(vertex_at(graph, path)); }
+  TreePosition position_of(std::string_view path) const {
+    return tree.position_of(vertex_at(graph, path));
+  }
 
   std::vector<Claim> claims(const std::vector<Want>& wants) const {
     std::vector<Claim> given;
-    for (const Want& want : wants) given.push_back({place(want.path), want.hold, want.part});
+    for (const Want& want : wants) given.push_back({position_of(want.path), want.hold, want.part});
     return arrange_claims(tree, given);
   }
 

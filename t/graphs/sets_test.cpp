@@ -1,8 +1,8 @@
-#include "canopy/graphs/sets.hpp"
+#include "graphs/sets.hpp"
 
 #include <boost/algorithm/string/replace.hpp>
 
-#include "graphs/set_fixture.hpp"
+#include "t/graphs/set_fixture.hpp"
 
 namespace canopy::sets_test {
 namespace {
@@ -58,10 +58,10 @@ TEST(JgfSet, SkipsFreeRanksEvenIfTheyHaveLeftTheMachine) {
 
 TEST(JgfSet, KeepsTheRouteToAVertexWithTwoParents) {
   const Machine machine = rack_with_tier();
-  const auto routes = machine.tree.twins(machine.place("/cluster0/rack0/ssd0"));
+  const auto routes = machine.tree.aliases(machine.position_of("/cluster0/rack0/ssd0"));
   ASSERT_EQ(routes.size(), 2);
 
-  for (const Place route : routes) {
+  for (const TreePosition route : routes) {
     const auto claims = arrange_claims(machine.tree, {{route, Hold::held}});
     const std::string text = Machine::print("jgf", {machine.graph, machine.tree, claims});
     EXPECT_EQ(read_set(machine, "jgf", text).claims, claims);
@@ -96,7 +96,7 @@ TEST(JgfRelease, IsTheVerticesOfTheFileWhateverItsEdges) {
   const Release release =
       read_release(machine, "jgf", jgf_of({{"/cluster0/node1/gpu0", 1}}, {jgf_edge("x", "y")}));
 
-  EXPECT_THAT(release.places, ElementsAre(machine.place("/cluster0/node1/gpu0")));
+  EXPECT_THAT(release.positions, ElementsAre(machine.position_of("/cluster0/node1/gpu0")));
   EXPECT_FALSE(release.with_subtrees);
 }
 
@@ -106,7 +106,7 @@ TEST(RSet, HoldsANodeOnlyIfAllOfItIsNamedButAlwaysPrintsItSo) {
       read_set(machine, "rv1exec",
                r_of(R"({"rank": "0-1", "children": {"core": "0-1", "gpu": "0"}})", "node[0-1]"));
   const auto hold_of = [&](const std::vector<Claim>& claims, std::string_view path) {
-    return std::ranges::find(claims, machine.place(path), &Claim::place)->hold;
+    return std::ranges::find(claims, machine.position_of(path), &Claim::place)->hold;
   };
 
   ASSERT_EQ(set.claims.size(), 9);
@@ -136,7 +136,7 @@ TEST(RRelease, IsTheSubtreesOfTheRanksNodesAndNeedsNothingElse) {
   const Release release = read_release(
       machine, "rv1exec", R"({"version": 1, "execution": {"R_lite": [{"rank": "0"}]}})");
 
-  EXPECT_THAT(release.places, ElementsAre(machine.place("/cluster0/rack0/node0")));
+  EXPECT_THAT(release.positions, ElementsAre(machine.position_of("/cluster0/rack0/node0")));
   EXPECT_TRUE(release.with_subtrees);
 }
 
@@ -149,7 +149,8 @@ TEST(RRelease, RefusesARankThatNoNodeHas) {
 TEST(UnnamedFormat, AnRDocumentGivesItsSetAndItsTimes) {
   const Machine machine = two_nodes();
   const std::vector<Machine::Want> node = {{"/cluster0/node1", Hold::whole}};
-  const auto spelled = split_wholes(machine.tree, machine.claims(node), [](Place) { return true; });
+  const auto spelled =
+      split_wholes(machine.tree, machine.claims(node), [](TreePosition) { return true; });
 
   for (const char* format : {"rv1", "rv1_nosched"})
     EXPECT_EQ(read_unnamed(machine, machine.print(format, node)).claims, spelled);

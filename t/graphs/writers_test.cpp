@@ -1,6 +1,6 @@
 #include <random>
 
-#include "graphs/set_fixture.hpp"
+#include "t/graphs/set_fixture.hpp"
 
 namespace canopy::sets_test {
 namespace {
@@ -45,7 +45,7 @@ TEST(Simple, PrintsChildrenFirstAndSpellsOutAWholeNode) {
       "      ---cluster0[1:s]\n");
 }
 
-TEST(Simple, ThePrettyFormIsReversed) {
+TEST(Simple, ThePrettyFormatIsReversed) {
   EXPECT_EQ(two_nodes().print("pretty_simple", {{"/cluster0/node0/core1"}}),
             "      ---cluster0[1:shared]\n"
             "      ------node0[1:shared]\n"
@@ -98,9 +98,9 @@ TEST(Jgf, PrintsOnlyWhatDiffersFromTheDefaults) {
 
 TEST(Jgf, PrintsLabelsAndUsage) {
   const Machine machine = two_nodes();
-  const Place node = machine.place("/cluster0/node0");
-  const std::vector<std::pair<Place, std::string>> labels = {{node, "io"}};
-  const UsageByPlace usage = {{node, {{"core", 1, 2}}}};
+  const TreePosition node = machine.position_of("/cluster0/node0");
+  const std::vector<std::pair<TreePosition, std::string>> labels = {{node, "io"}};
+  const UsageByPosition usage = {{node, {{"core", 1, 2}}}};
 
   EXPECT_THAT(Machine::print("jgf", {.graph = machine.graph,
                                      .tree = machine.tree,
@@ -205,7 +205,7 @@ TEST(R, RefusesANodeWithoutARank) {
   EXPECT_THAT([&] { machine.print("rlite", {{"/node0/core0"}}); }, Refuses("'node0' has no rank"));
 }
 
-TEST(R, OnlyTheFormsWithAGraphNameTheQueue) {
+TEST(R, OnlyTheFormatsWithAGraphNameTheQueue) {
   const Machine machine = two_nodes();
   const auto claims = machine.claims({{"/cluster0/node0/core0"}});
   const Listing listing{
@@ -227,10 +227,10 @@ TEST(Writers, AWholeClaimPrintsAsItsVerticesDoWithOrWithoutTheMemo) {
   for (int round = 0; round < 100; ++round) {
     std::vector<Claim> chosen;
     for (int i = 0; i < 4; ++i)
-      chosen.push_back({Place(random() % machine.tree.size()), Hold::whole});
+      chosen.push_back({TreePosition(random() % machine.tree.size()), Hold::whole});
     const auto arranged = arrange_claims(machine.tree, chosen);
-    const auto wholes = split_wholes(machine.tree, arranged, [](Place) { return false; });
-    const auto spelled = split_wholes(machine.tree, arranged, [](Place) { return true; });
+    const auto wholes = split_wholes(machine.tree, arranged, [](TreePosition) { return false; });
+    const auto spelled = split_wholes(machine.tree, arranged, [](TreePosition) { return true; });
 
     for (const Writer& writer : writers())
       ASSERT_EQ(

@@ -1,4 +1,4 @@
-#include "graphs/machine_views.hpp"
+#include "t/graphs/machine_views.hpp"
 
 namespace canopy::machine_views {
 namespace {

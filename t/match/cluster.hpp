@@ -1,11 +1,12 @@
-// A ledger and a matcher over a regular machine, for tests that read as rules.
+// A Cluster over a regular machine, with calls that let tests read as rules.
 #pragma once
 
 #include <map>
 
-#include "canopy/match/matcher.hpp"
-#include "canopy/resource/graph_builder.hpp"
-#include "requests.hpp"
+#include "match/policies/policy.hpp"
+#include "match/schedule/cluster.hpp"
+#include "resource/graph_builder.hpp"
+#include "t/match/requests.hpp"
 
 namespace canopy {
 
@@ -49,39 +50,45 @@ inline Graph regular_machine(const Layout& layout) {
   return std::move(builder).build();
 }
 
-class Cluster {
+class TestCluster : public Cluster {
  public:
-  explicit Cluster(Graph graph, MatchOptions options)
-      : ledger(std::move(graph), SubsystemId{0}), matcher(ledger, std::move(options)) {}
-  explicit Cluster(const Layout& layout, std::string policy = "low", bool flexible = false)
+  using Cluster::Cluster;
+  explicit TestCluster(const Layout& layout, std::string policy = "low", bool flexible = false)
       : Cluster(regular_machine(layout), {std::move(policy), flexible}) {}
 
-  std::optional<Placement> book(Jobspec jobspec, When when = When::now) {
-    const auto request = matcher.compile(ledger, std::move(jobspec));
-    auto placement = matcher.match(ledger, *request, when);
-    if (placement) commit(*request, placement->plan);
+  std::optional<Placement> match(const Jobspec& jobspec, When when = When::now) const {
+    return find(request(jobspec), timing_of(jobspec), when);
+  }
+
+  std::optional<Placement> place(const Jobspec& jobspec, When when = When::now) {
+    auto placement = match(jobspec, when);
+    if (placement) commit(jobspec, placement->plan);
     return placement;
   }
 
-  void commit(const Request& request, const Plan& plan) {
-    ledger.commit(JobId{++last_job}, plan);
-    matcher.note_booked(ledger, JobId{last_job}, request);
+  void commit(const Jobspec& jobspec, const Plan& plan) {
+    book(JobId{++last_job}, plan);
+    confirm(JobId{last_job}, jobspec.options);
   }
 
-  void cancel(JobId job) {
-    ledger.cancel(job);
-    matcher.note_released(job);
+  void mark(VertexId vertex, Status status) { set_status({&vertex, 1}, status); }
+
+  // Ends the jobs whose time is up, as the shell does.
+  void pass_time(Duration duration) {
+    advance(now() + duration);
+    for (auto end = ledger().first_end(); end && end->first <= now(); end = ledger().first_end())
+      release(end->second);
   }
 
   // What the job holds, as in "node0/core1 node1! node2/gpu0:250", or "no match". A mark stands for
   // a whole subtree, and a number for thousandths.
-  std::string allocate(Jobspec jobspec) {
-    const auto placement = book(std::move(jobspec));
+  std::string allocate(const Jobspec& jobspec) {
+    const auto placement = place(jobspec);
     if (!placement) return "no match";
     std::string text;
     for (const Claim& claim : placement->plan.claims) {
       if (claim.hold == Hold::shared) continue;
-      const Place node = ledger.tree().node_above(claim.place);
+      const TreePosition node = tree().node_above(claim.place);
       text += (text.empty() ? "" : " ") + (node == nowhere ? "" : name(node) + "/");
       text += name(claim.place) + (claim.hold == Hold::whole ? "!" : "");
       if (claim.hold == Hold::part) text += ":" + std::to_string(claim.part);
@@ -92,19 +99,17 @@ class Cluster {
 
   // The start, or -1.
   std::int64_t reserve(Entries resources, std::int64_t seconds) {
-    const auto placement = book(job(std::move(resources), Duration{seconds}), When::now_or_later);
+    const auto placement = place(job(std::move(resources), Duration{seconds}), When::now_or_later);
     return placement ? seconds_of(placement->plan.window.start) : -1;
   }
 
-  bool could_ever_fit(Entries resources) {
-    return matcher.is_satisfiable(ledger, *matcher.compile(ledger, job(std::move(resources))));
+  bool could_ever_fit(Entries resources) const {
+    return is_satisfiable(request(job(std::move(resources))));
   }
 
-  VertexId at(std::string_view path) const { return ledger.graph().find_path(path).at(0); }
-  std::string name(Place place) const { return ledger.graph().name(ledger.tree().vertex(place)); }
+  VertexId at(std::string_view path) const { return graph().find_path(path).at(0); }
+  std::string name(TreePosition position) const { return graph().name(tree().vertex(position)); }
 
-  Ledger ledger;
-  Matcher matcher;
   std::int64_t last_job = 0;
 };
 

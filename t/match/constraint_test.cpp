@@ -1,13 +1,14 @@
-#include "canopy/match/constraint.hpp"
-
 #include <gmock/gmock.h>
 
 #include <random>
 
-#include "canopy/resource/limits.hpp"
-#include "canopy/resource/text/document.hpp"
-#include "complaint.hpp"
-#include "match/four_nodes.hpp"
+#include "match/jobspec.hpp"
+#include "match/jobspec/node_index.hpp"
+#include "match/jobspec/reading.hpp"
+#include "resource/limits.hpp"
+#include "resource/text/document.hpp"
+#include "t/complaint.hpp"
+#include "t/match/four_nodes.hpp"
 
 namespace canopy {
 namespace {
@@ -48,10 +49,10 @@ class Constraints : public testing::Test {
   std::mt19937 random{1};
 };
 
-TEST_F(Constraints, OnPropertiesLookAtKeysAlone) {
+TEST_F(Constraints, OnPropertiesLookAtKeysOrAtTheValuesGiven) {
   EXPECT_EQ(admitted("properties: [fast]"), "13");
   EXPECT_EQ(admitted("properties: [big, ^fast]"), "2");
-  EXPECT_EQ(admitted("properties: [big=1]"), "");
+  EXPECT_EQ(admitted("properties: [big=1]"), "2");
 }
 
 TEST_F(Constraints, OnHostsAndRanksAdmitEachNamedNodeOnceInOrder) {

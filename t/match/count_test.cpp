@@ -1,8 +1,7 @@
-#include "canopy/match/count.hpp"
-
 #include <gmock/gmock.h>
 
-#include "complaint.hpp"
+#include "match/jobspec.hpp"
+#include "t/complaint.hpp"
 
 namespace canopy {
 namespace {

@@ -1,8 +1,10 @@
 // Bounds on the vertices that a search looks at, so that lost pruning fails without a clock.
 #include <gtest/gtest.h>
 
-#include "canopy/resource/text/hostlist.hpp"
-#include "cluster.hpp"
+#include "match/matcher.hpp"
+#include "match/request/node_selector.hpp"
+#include "resource/text/hostlist.hpp"
+#include "t/match/cluster.hpp"
 
 namespace canopy {
 namespace {
@@ -18,15 +20,13 @@ Entries on_nodes(Amount nodes, Amount cores, Amount gpus = 1) {
 
 class Visits : public testing::TestWithParam<const char*> {
  protected:
-  // The first searches for a kind of entry learn about the machine, once.
+  // The first searches for a kind of entry can learn about the machine, once.
   std::size_t settled_effort(const Jobspec& jobspec, When when, bool fits) {
-    const auto request = cluster_.matcher.compile(cluster_.ledger, jobspec);
-    for (int i = 0; i < 4; ++i)
-      EXPECT_EQ(cluster_.matcher.match(cluster_.ledger, *request, when).has_value(), fits);
-    return cluster_.matcher.last_effort().entered;
+    for (int i = 0; i < 4; ++i) EXPECT_EQ(cluster_.match(jobspec, when).has_value(), fits);
+    return cluster_.last_effort().entered;
   }
 
-  Cluster cluster_{large, GetParam()};
+  TestCluster cluster_{large, GetParam()};
 };
 
 TEST_P(Visits, FollowTheAnswerOnAnEmptyMachine) {
@@ -36,19 +36,25 @@ TEST_P(Visits, FollowTheAnswerOnAnEmptyMachine) {
 }
 
 TEST_P(Visits, SkipWhatIsFull) {
-  ASSERT_TRUE(cluster_.book(job({some("node", 2040, {slot(2, {some("gpu", 2)})})})));
+  ASSERT_TRUE(cluster_.place(job({some("node", 2040, {slot(2, {some("gpu", 2)})})})));
   EXPECT_LT(settled_effort(job(on_nodes(2, 4)), When::now, true), a_few_blocks);
 }
 
 TEST_P(Visits, AreNoneIfTheTotalsFallShort) {
-  ASSERT_TRUE(cluster_.book(job({some("node", 2048, {slot(2, {some("gpu", 2)})})})));
+  ASSERT_TRUE(cluster_.place(job({some("node", 2048, {slot(2, {some("gpu", 2)})})})));
   EXPECT_EQ(settled_effort(job(on_nodes(1, 4)), When::now, false), 0);
 }
 
 TEST_P(Visits, AreFewForARefusalOnAFragmentedMachine) {
-  ASSERT_TRUE(cluster_.book(job({some("socket", 4096, {slot(1, {some("core", 5)})})})));
-  EXPECT_LT(settled_effort(job({slot(1, {some("core", 4)})}), When::now, false), 20);
+  ASSERT_TRUE(cluster_.place(job({some("socket", 4096, {slot(1, {some("core", 5)})})})));
+  EXPECT_LT(settled_effort(job({slot(1, {some("core", 7)})}), When::now, false), 20);
   EXPECT_LT(settled_effort(job(on_nodes(1, 4)), When::now, false), 20);
+}
+
+TEST_P(Visits, FollowTheAnswerInTheLastResort) {
+  ASSERT_TRUE(cluster_.place(job({some("socket", 4096, {slot(1, {some("core", 5)})})})));
+  const bool fits = !cluster_.makes_nodes_whole();
+  EXPECT_LT(settled_effort(job({slot(1, {some("core", 4)})}), When::now, fits), a_few_blocks);
 }
 
 TEST_P(Visits, KeepToTheHostsThatAConstraintNames) {
@@ -62,6 +68,62 @@ TEST_P(Visits, JumpToTheStartOfAReservation) {
   const std::size_t vertices_in_the_nodes_it_gets = 512 * 23;
   EXPECT_LT(settled_effort(job(on_nodes(512, 4)), When::now_or_later, true),
             vertices_in_the_nodes_it_gets + a_few_blocks);
+}
+
+TEST_P(Visits, KeepToTheRacksThatAJobWithATopologyGets) {
+  using enum Topology::Preference;
+  const std::size_t vertices_in_a_rack = 128 * 23;
+  for (const Topology::Preference prefer : {pack, spread, none}) {
+    Jobspec jobspec = job(on_nodes(2, 4));
+    jobspec.topology = {"rack", prefer, 2};
+    ASSERT_TRUE(cluster_.place(jobspec));
+    jobspec.duration = Duration{77};
+    ASSERT_TRUE(cluster_.place(jobspec));
+    EXPECT_LT(cluster_.last_effort().entered, 4 * vertices_in_a_rack);
+  }
+}
+
+TEST(FirstSearch, ForANewShapeGoesStraightToTheBestNodes) {
+  for (const char* policy : {"lonode", "hinode"}) {
+    TestCluster cluster({.racks = 64, .nodes = 8, .sockets = 2, .cores = 8}, policy);
+    for (Amount cores = 1; cores <= 8; ++cores) {
+      ASSERT_TRUE(cluster.match(job({slot(2, {some("core", cores)})})));
+      EXPECT_LT(cluster.last_effort().entered, 50) << policy;
+    }
+  }
+}
+
+TEST(LastResorts, AreCompiledOnlyWhenNeededOnAMachineOfManyClasses) {
+  Layout layout{.nodes = 1, .sockets = 2, .cores = 4};
+  for (Amount size = 1; size <= 40; ++size) layout.pools.push_back(size);
+  TestCluster cluster(layout, "low");
+  Matcher matcher(cluster.ledger(), {.policy = "low"});
+  const auto request = matcher.compile(cluster.ledger(), job({slot(1, {some("core", 2)})}));
+  const std::size_t without_them = compiled_bytes(*request);
+  ASSERT_TRUE(matcher.match(cluster.ledger(), *request, When::now));
+  EXPECT_EQ(compiled_bytes(*request), without_them);
+
+  ASSERT_TRUE(cluster.place(job({some("socket", 2, {slot(1, {some("core", 3)})})})));
+  EXPECT_TRUE(matcher.match(cluster.ledger(), *request, When::now));
+  EXPECT_GT(compiled_bytes(*request), without_them);
+}
+
+TEST(SetProperty, KeepsWhatIsKnownToBeFull) {
+  TestCluster cluster(large, "lonode");
+  ASSERT_TRUE(cluster.place(job({some("socket", 4096, {slot(1, {some("core", 5)})})})));
+  for (int i = 0; i < 4; ++i) ASSERT_FALSE(cluster.match(job(on_nodes(1, 4))));
+  cluster.set_property(cluster.at("/cluster0/rack0/node0"), "ib", "");
+  ASSERT_FALSE(cluster.match(job(on_nodes(1, 4))));
+  EXPECT_LT(cluster.last_effort().entered, 20);
+}
+
+TEST(PropertyConstraint, IsTestedOnTheNodesOnceForAllDurations) {
+  const TestCluster cluster(Layout{});
+  NodeSelector selector;
+  for (int seconds = 1; seconds <= 10; ++seconds)
+    selector.select(cluster.ledger(),
+                    job(on_nodes(1, 1), Duration{seconds}, Constraint::property("ib")));
+  EXPECT_EQ(selector.full_passes(), 1);
 }
 
 INSTANTIATE_TEST_SUITE_P(Policies, Visits,

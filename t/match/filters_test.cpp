@@ -1,9 +1,8 @@
-#include "canopy/match/filters.hpp"
-
 #include <gmock/gmock.h>
 
-#include "complaint.hpp"
-#include "match/four_nodes.hpp"
+#include "resource/prune_filters.hpp"
+#include "t/complaint.hpp"
+#include "t/match/four_nodes.hpp"
 
 namespace canopy {
 namespace {
@@ -12,10 +11,10 @@ using testing::ElementsAre;
 
 class PruneFilters : public testing::Test {
  protected:
-  std::string_view gauge(std::string_view filters, std::string_view type) const {
-    const auto gauge = Filters(filters).gauges(graph)[index_of(*graph.find_type(type))];
-    if (!gauge) return "none";
-    return gauge == no_type ? "absent" : graph.type_name(*gauge);
+  std::string_view counted(std::string_view filters, std::string_view type) const {
+    const auto found = Filters(filters).look_order_types(graph)[index_of(*graph.find_type(type))];
+    if (!found) return "none";
+    return found == no_type ? "absent" : graph.type_name(*found);
   }
 
   const Graph graph = four_nodes();
@@ -31,21 +30,21 @@ TEST_F(PruneFilters, ArePairsInWhichBlanksAreIgnored) {
     EXPECT_THAT(complaint_of([&] { Filters{text}; }), testing::HasSubstr("HIGH:LOW")) << text;
 }
 
-TEST_F(PruneFilters, GaugeAVertexByAnotherTypeThanItsOwn) {
-  EXPECT_EQ(gauge("ALL:core,ALL:node", "cluster"), "node");
-  EXPECT_EQ(gauge("ALL:core,ALL:node", "node"), "core");
-  EXPECT_EQ(gauge("ALL:node", "node"), "none");
+TEST_F(PruneFilters, OrderAVertexByAnotherTypeThanItsOwn) {
+  EXPECT_EQ(counted("ALL:core,ALL:node", "cluster"), "node");
+  EXPECT_EQ(counted("ALL:core,ALL:node", "node"), "core");
+  EXPECT_EQ(counted("ALL:node", "node"), "none");
 }
 
-TEST_F(PruneFilters, GaugeByKnownTypesThenTheMachinesThenAnyOther) {
-  EXPECT_EQ(gauge("ALL:node,ALL:core", "cluster"), "node");
-  EXPECT_EQ(gauge("ALL:memory,ALL:gpu", "cluster"), "memory");
-  EXPECT_EQ(gauge("ALL:fpga,ALL:memory", "cluster"), "absent");
+TEST_F(PruneFilters, OrderByKnownTypesThenTheMachinesThenAnyOther) {
+  EXPECT_EQ(counted("ALL:node,ALL:core", "cluster"), "node");
+  EXPECT_EQ(counted("ALL:memory,ALL:gpu", "cluster"), "memory");
+  EXPECT_EQ(counted("ALL:fpga,ALL:memory", "cluster"), "absent");
 }
 
-TEST_F(PruneFilters, ThatNameATypeGaugeItOnlyWhereNoneForAllDoes) {
-  EXPECT_EQ(gauge("node:memory,ALL:node", "node"), "memory");
-  EXPECT_EQ(gauge("node:memory,ALL:core", "node"), "core");
+TEST_F(PruneFilters, ThatNameATypeOrderItOnlyWhereNoneForAllDoes) {
+  EXPECT_EQ(counted("node:memory,ALL:node", "node"), "memory");
+  EXPECT_EQ(counted("node:memory,ALL:core", "node"), "core");
 }
 
 TEST_F(PruneFilters, TrackTheirRightSidesAndEveryLeafType) {

@@ -1,10 +1,10 @@
-#include "canopy/match/find.hpp"
+#include "match/find/find.hpp"
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "complaint.hpp"
-#include "match/four_nodes.hpp"
+#include "t/complaint.hpp"
+#include "t/match/four_nodes.hpp"
 
 namespace canopy {
 namespace {
@@ -17,7 +17,7 @@ class Find : public testing::Test {
     return ledger.graph().find_path("/cluster0/" + path).at(0);
   }
   Plan plan(const std::string& path, Hold hold, int start, Amount part = 0) const {
-    const Claim claim{ledger.tree().place_of(vertex(path)), hold, part};
+    const Claim claim{ledger.tree().position_of(vertex(path)), hold, part};
     return {{time_at(start), time_at(start + 10)}, arrange_claims(ledger.tree(), {claim})};
   }
 
@@ -28,7 +28,7 @@ class Find : public testing::Test {
     for (const Claim& claim : found.claims) {
       EXPECT_EQ(claim.hold, Hold::held);
       text += (text.empty() ? "" : " ") + ledger.graph().name(ledger.tree().vertex(claim.place));
-      for (const Usage& usage : found.usage[claim.place])
+      for (const TypeUsage& usage : found.usage[claim.place])
         text += fmt::format(":{}={}/{}", usage.type, usage.used, usage.total);
     }
     return text;
@@ -49,6 +49,19 @@ TEST_F(Find, GivesTheVerticesAndTheirAncestorsInPrintOrder) {
 TEST_F(Find, JoinsTermsFromLeftToRightWithoutPrecedence) {
   EXPECT_EQ(find("names=node0 or property=big and property=fast"), "node3 cluster0");
   EXPECT_EQ(find("names=node0 or(property=big property=fast)"), "node0 node3 cluster0");
+}
+
+TEST_F(Find, LooksOnlyAtWhatEarlierTermsLeaveOpen) {
+  for (const int node : {0, 1, 2, 3})
+    ledger.commit(JobId{node}, plan(fmt::format("node{}", node), Hold::whole, 0));
+  const std::string expression = "names=node1 property=fast sched-now=allocated";
+
+  EXPECT_EQ(find(expression), "node1 cluster0");
+  EXPECT_EQ(find_vertices(ledger, filters, expression).examined, 2);  // one vertex and one job
+}
+
+TEST_F(Find, TakesMoreNamesThanTheMachineHasVertices) {
+  EXPECT_EQ(find("names=node[3-9999]"), "node3 cluster0");
 }
 
 TEST_F(Find, TriesAValueAsWrittenAndInLowerCase) {
@@ -77,7 +90,7 @@ TEST_F(Find, TellsAllocationsFromReservationsAndCallsASharedNodeFree) {
 }
 
 TEST_F(Find, CountsARestoredJobAsAnAllocationWhateverItsStart) {
-  ledger.restore(JobId{1}, plan("node0", Hold::whole, 50));
+  ledger.adopt(JobId{1}, plan("node0", Hold::whole, 50));
 
   EXPECT_EQ(find("jobid-alloc=1"), "core0 core1 memory0 node0 cluster0");
   EXPECT_EQ(find("sched-future=reserved"), "");

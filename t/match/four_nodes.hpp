@@ -1,7 +1,7 @@
 // A machine small enough to spell out in an expectation.
 #pragma once
 
-#include "canopy/resource/graph_builder.hpp"
+#include "resource/graph_builder.hpp"
 
 namespace canopy {
 

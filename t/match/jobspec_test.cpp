@@ -1,12 +1,12 @@
-#include "canopy/match/jobspec.hpp"
+#include "match/jobspec.hpp"
 
 #include <gmock/gmock.h>
 
 #include <filesystem>
 
-#include "canopy/resource/limits.hpp"
-#include "canopy/resource/text/file.hpp"
-#include "complaint.hpp"
+#include "resource/limits.hpp"
+#include "resource/text/file.hpp"
+#include "t/complaint.hpp"
 
 namespace canopy {
 namespace {

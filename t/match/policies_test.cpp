@@ -3,10 +3,10 @@
 
 #include <set>
 
-#include "canopy/match/policies/dvfs.hpp"
-#include "cluster.hpp"
-#include "complaint.hpp"
-#include "random_inputs.hpp"
+#include "match/policies/dvfs.hpp"
+#include "t/complaint.hpp"
+#include "t/match/cluster.hpp"
+#include "t/match/random_inputs.hpp"
 
 namespace canopy {
 namespace {
@@ -15,27 +15,27 @@ using testing::HasSubstr;
 
 Entries each_one(const char* type, Amount slots = 1) { return {slot(slots, {some(type)})}; }
 
-void set(Cluster& cluster, int node, const char* key, const char* value) {
-  cluster.ledger.set_property(cluster.at("/cluster0/node" + std::to_string(node)), key, value);
+void set(TestCluster& cluster, int node, const char* key, const char* value) {
+  cluster.set_property(cluster.at("/cluster0/node" + std::to_string(node)), key, value);
 }
 
 TEST(FreeGpus, PackOrSpreadJobsOverNodes) {
   for (const auto& [policy, second] :
        {std::pair{"fewest-free-gpus", "node0/gpu1"}, {"most-free-gpus", "node1/gpu0"}}) {
-    Cluster cluster({.gpus = 2}, policy);
+    TestCluster cluster({.gpus = 2}, policy);
     EXPECT_EQ(cluster.allocate(each_one("gpu")), "node0/gpu0");
     EXPECT_EQ(cluster.allocate(each_one("gpu")), second);
   }
 }
 
 TEST(NodeOrders, FillOneNodeBeforeTheNext) {
-  Cluster cluster({.sockets = 2, .cores = 1, .gpus = 1}, "most-free-gpus");
+  TestCluster cluster({.sockets = 2, .cores = 1, .gpus = 1}, "most-free-gpus");
   cluster.allocate(each_one("gpu"));
   EXPECT_EQ(cluster.allocate(each_one("core", 3)), "node0/core0 node1/core0 node1/core1");
 }
 
 TEST(LeastUsed, WeighsCoresAndGpusAlike) {
-  Cluster cluster({.cores = 8, .gpus = 2}, "least-used");
+  TestCluster cluster({.cores = 8, .gpus = 2}, "least-used");
   EXPECT_EQ(cluster.allocate(each_one("gpu")), "node0/gpu0");
   EXPECT_EQ(cluster.allocate(each_one("core", 3)), "node1/core0 node1/core1 node1/core2");
   EXPECT_EQ(cluster.allocate(each_one("core")), "node1/core3");
@@ -43,7 +43,7 @@ TEST(LeastUsed, WeighsCoresAndGpusAlike) {
 }
 
 TEST(NewestBlock, ComparesBlocksAsNumbersAndPutsNodesWithoutOneLast) {
-  Cluster cluster({.nodes = 3, .cores = 1}, "newest-block");
+  TestCluster cluster({.nodes = 3, .cores = 1}, "newest-block");
   set(cluster, 1, "block", "9");
   set(cluster, 2, "block", "10");
   for (const char* core : {"node2/core0", "node1/core0", "node0/core0"})
@@ -52,11 +52,11 @@ TEST(NewestBlock, ComparesBlocksAsNumbersAndPutsNodesWithoutOneLast) {
 
 TEST(Random, FollowsItsSeedAndReachesEveryNode) {
   const auto draws = [](std::uint64_t rng) {
-    Cluster cluster(regular_machine({.nodes = 4}), {.policy = "random", .rng = rng});
+    TestCluster cluster(regular_machine({.nodes = 4}), {.policy = "random", .rng = rng});
     std::vector<std::string> cores;
     for (int job = 1; job <= 40; ++job) {
       cores.push_back(cluster.allocate(each_one("core")));
-      cluster.cancel(JobId{job});
+      cluster.release(JobId{job});
     }
     return cores;
   };
@@ -67,7 +67,7 @@ TEST(Random, FollowsItsSeedAndReachesEveryNode) {
 }
 
 TEST(DvfsPolicy, PrefersANodeThatCanReachTheTargetAndThenTheClosestFrequency) {
-  Cluster cluster({.nodes = 3}, "dvfs");
+  TestCluster cluster({.nodes = 3}, "dvfs");
   for (const int node : {0, 1, 2}) {
     set(cluster, node, "min_mhz", "1000");
     set(cluster, node, "max_mhz", node == 0 ? "2000" : "3000");
@@ -75,54 +75,52 @@ TEST(DvfsPolicy, PrefersANodeThatCanReachTheTargetAndThenTheClosestFrequency) {
   set(cluster, 2, "start_mhz", "1000");
   const auto at = [&](Amount mhz) {
     Jobspec jobspec = job(each_one("core"));
-    jobspec.wishes.mhz = mhz;
+    jobspec.options.mhz = mhz;
     return cluster.allocate(jobspec);
   };
   EXPECT_EQ(at(2400), "node1/core0");
   EXPECT_EQ(at(300), "node2/core0");
-  cluster.cancel(JobId{1});
-  const Place node1 = cluster.ledger.tree().place_of(cluster.at("/cluster0/node1"));
-  EXPECT_EQ(dynamic_cast<const Dvfs&>(cluster.matcher.policy()).frequency(cluster.ledger, node1),
-            2400);
+  cluster.release(JobId{1});
+  const auto node1 = std::int64_t(cluster.tree().position_of(cluster.at("/cluster0/node1")));
+  EXPECT_THAT(cluster.policy_state(), testing::Contains(PolicyFact{"last-mhz", {}, {node1, 2400}}));
 }
 
 TEST(PolicyState, IsLeftAloneByAFailedOrDryMatch) {
   for (const char* policy : {"random", "dvfs", "continuous", "scattered"}) {
-    Cluster cluster({.nodes = 3}, policy);
+    TestCluster cluster({.nodes = 3}, policy);
     Jobspec tagged = job(each_one("core", 3));
-    tagged.wishes.colocate = "a";
-    const PolicyState before = cluster.matcher.state(cluster.ledger);
-    const auto request = cluster.matcher.compile(cluster.ledger, tagged);
-    const auto dry = cluster.matcher.match(cluster.ledger, *request, When::now);
-    cluster.matcher.note_matched_without_booking(cluster.ledger, dry->plan);
+    tagged.options.colocate = "a";
+    const PolicyState before = cluster.policy_state();
+    const auto dry = cluster.match(tagged);
+    cluster.note_shown(dry->plan);
     EXPECT_EQ(cluster.allocate(each_one("core", 7)), "no match");
-    EXPECT_EQ(cluster.matcher.state(cluster.ledger), before) << policy;
-    EXPECT_EQ(cluster.book(tagged), dry);
-    EXPECT_NE(cluster.matcher.state(cluster.ledger), before) << policy;
+    EXPECT_EQ(cluster.policy_state(), before) << policy;
+    EXPECT_EQ(cluster.place(tagged), dry);
+    EXPECT_NE(cluster.policy_state(), before) << policy;
   }
 }
 
 TEST(Continuous, NeedsARunOfNeighboursWhereScatteredDoesNot) {
   for (const auto& [policy, answer] :
        {std::pair{"continuous", "no match"}, {"scattered", "node0/core0 node2/core0"}}) {
-    Cluster cluster({.nodes = 3, .cores = 1}, policy);
-    cluster.ledger.set_status(cluster.at("/cluster0/node1"), Status::down);
+    TestCluster cluster({.nodes = 3, .cores = 1}, policy);
+    cluster.mark(cluster.at("/cluster0/node1"), Status::down);
     EXPECT_EQ(cluster.allocate(each_one("core", 2)), answer);
   }
 }
 
 TEST(Continuous, GoesOnFromItsCursorAndRunsAcrossRacks) {
-  Cluster cluster({.racks = 2, .nodes = 2, .cores = 1}, "continuous");
+  TestCluster cluster({.racks = 2, .nodes = 2, .cores = 1}, "continuous");
   cluster.allocate(each_one("core", 2));
-  cluster.cancel(JobId{1});
+  cluster.release(JobId{1});
   EXPECT_EQ(cluster.allocate(each_one("core", 2)), "node1/core0 node2/core0");
 }
 
 TEST(Continuous, KeepsTasksOfOneTagTogetherAndAnExclusiveTagApart) {
-  Cluster cluster({.nodes = 3, .cores = 3}, "continuous");
+  TestCluster cluster({.nodes = 3, .cores = 3}, "continuous");
   const auto tagged = [&](const char* tag) {
     Jobspec jobspec = job(each_one("core"));
-    jobspec.wishes = {.colocate = tag, .exclusive_tag = true};
+    jobspec.options = {.colocate = tag, .exclusive_tag = true};
     return cluster.allocate(jobspec);
   };
   EXPECT_EQ(tagged("a"), "node0/core0");
@@ -131,11 +129,11 @@ TEST(Continuous, KeepsTasksOfOneTagTogetherAndAnExclusiveTagApart) {
 }
 
 TEST(Continuous, LetsTheRanksOfATaskShareWholeGpus) {
-  Cluster cluster(regular_machine({.nodes = 1, .cores = 4, .gpus = 2}),
-                  {.policy = "continuous", .lists_slots = true});
+  TestCluster cluster(regular_machine({.nodes = 1, .cores = 4, .gpus = 2}),
+                      {.policy = "continuous", .lists_slots = true});
   JobspecEntry half = some("gpu", 500);
   half.in_thousandths = true;
-  const auto placement = cluster.book(job({slot(4, {some("core"), half})}));
+  const auto placement = cluster.place(job({slot(4, {some("core"), half})}));
   ASSERT_EQ(placement->slots.size(), 2);
   EXPECT_EQ(placement->slots[0].ranks, 2);
   EXPECT_EQ(placement->slots[0].claims.size(), 3);
@@ -153,18 +151,18 @@ TEST(Topologies, AreRefusedIfTheLevelIsNotAboveTheRequest) {
   const auto complaint = [](const char* level) {
     Jobspec jobspec = over_racks(1, Preference::pack);
     jobspec.topology->level = level;
-    return complaint_of([&] { Cluster({.racks = 1}).book(jobspec); });
+    return complaint_of([&] { TestCluster({.racks = 1}).place(jobspec); });
   };
   EXPECT_THAT(complaint("core"), HasSubstr("'core' does not lie above"));
   EXPECT_THAT(complaint("racks"), HasSubstr("did you mean 'rack'"));
 }
 
 TEST(MaxSpan, MakesAJobWaitThoughEnoughIsFree) {
-  Cluster cluster({.racks = 2, .nodes = 2});
+  TestCluster cluster({.racks = 2, .nodes = 2});
   EXPECT_EQ(cluster.allocate(over_racks(2, Preference::spread)), "node0 node2");
-  const auto placement = cluster.book(over_racks(2, Preference::none, 1), When::now_or_later);
+  const auto placement = cluster.place(over_racks(2, Preference::none, 1), When::now_or_later);
   EXPECT_EQ(placement->plan.window.start, time_at(100));
-  EXPECT_FALSE(cluster.book(over_racks(3, Preference::none, 1), When::now_or_later));
+  EXPECT_FALSE(cluster.place(over_racks(3, Preference::none, 1), When::now_or_later));
 }
 
 // Racks with random numbers of free nodes, and what a job takes from each.
@@ -172,25 +170,24 @@ class UnevenRacks {
  public:
   explicit UnevenRacks(Dice& dice)
       : free(dice.from(1, 7)),
-        cluster_({.racks = int(free.size()), .nodes = 9}, dice.among({"low", "first"})) {
+        cluster_(regular_machine({.racks = int(free.size()), .nodes = 9}),
+                 {.policy = dice.among({"low", "first"}), .verify = true}) {
     for (std::size_t rack = 0; rack < free.size(); ++rack) {
       free[rack] = dice.from(0, 9);
       for (int node = free[rack]; node < 9; ++node)
-        cluster_.ledger.set_status(cluster_.at("/cluster0/rack" + std::to_string(rack) + "/node" +
-                                               std::to_string(9 * rack + node)),
-                                   Status::down);
+        cluster_.mark(cluster_.at("/cluster0/rack" + std::to_string(rack) + "/node" +
+                                  std::to_string(9 * rack + node)),
+                      Status::down);
     }
   }
 
   std::vector<int> taken_by(const Jobspec& jobspec) {
-    const auto request = cluster_.matcher.compile(cluster_.ledger, jobspec);
-    const auto placement = cluster_.matcher.match(cluster_.ledger, *request, When::now);
-    EXPECT_EQ(placement, cluster_.matcher.match_exhaustively(cluster_.ledger, *request, When::now));
+    const auto placement = cluster_.match(jobspec);
     if (!placement) return {};
     std::vector<int> taken(free.size());
     for (const Claim& claim : placement->plan.claims)
       if (claim.hold == Hold::held)
-        ++taken[cluster_.ledger.graph().id(cluster_.ledger.tree().vertex(claim.place)) / 9];
+        ++taken[cluster_.ledger().graph().id(cluster_.ledger().tree().vertex(claim.place)) / 9];
     return taken;
   }
 
@@ -206,7 +203,7 @@ class UnevenRacks {
   std::vector<int> free;
 
  private:
-  Cluster cluster_;
+  TestCluster cluster_;
 };
 
 TEST(Pack, UsesTheFewestRacksAndTheTightestOfThoseByExhaustiveSearch) {

@@ -5,12 +5,12 @@
 #include <cstdlib>
 #include <set>
 
-#include "canopy/match/explain/explanation.hpp"
-#include "canopy/match/shape.hpp"
-#include "canopy/resource/error.hpp"
-#include "canopy/resource/text/hostlist.hpp"
-#include "cluster.hpp"
-#include "random_inputs.hpp"
+#include "match/explain/explanation.hpp"
+#include "match/shape.hpp"
+#include "resource/error.hpp"
+#include "resource/text/hostlist.hpp"
+#include "t/match/cluster.hpp"
+#include "t/match/random_inputs.hpp"
 
 namespace canopy {
 namespace {
@@ -18,19 +18,19 @@ namespace {
 // How often each kind of statement was put to the test.
 using Seen = std::map<std::string, int>;
 
-std::optional<Placement> search(Cluster& cluster, const Jobspec& jobspec, When when = When::now) {
-  return cluster.matcher.match_exhaustively(
-      cluster.ledger, *cluster.matcher.compile(cluster.ledger, jobspec), when);
+// The clusters here verify, so these two are the answers of the exhaustive search.
+std::optional<Placement> search(TestCluster& cluster, const Jobspec& jobspec,
+                                When when = When::now) {
+  return cluster.match(jobspec, when);
 }
 
-bool could_ever_fit(Cluster& cluster, const Jobspec& jobspec) {
-  return cluster.matcher.is_satisfiable_exhaustively(
-      cluster.ledger, *cluster.matcher.compile(cluster.ledger, jobspec));
+bool could_ever_fit(TestCluster& cluster, const Jobspec& jobspec) {
+  return cluster.is_satisfiable(cluster.request(jobspec));
 }
 
-Cluster without_jobs(Cluster cluster) {
-  while (!cluster.ledger.bookings().empty())
-    cluster.ledger.cancel(cluster.ledger.bookings().begin()->first);
+TestCluster without_jobs(TestCluster cluster) {
+  while (!cluster.ledger().bookings().empty())
+    cluster.release(cluster.ledger().bookings().begin()->first);
   return cluster;
 }
 
@@ -45,11 +45,11 @@ std::map<VertexId, bool> uses_of(const Tree& tree, const Plan& plan) {
 
 class Inquiry {
  public:
-  Inquiry(Cluster& cluster, const Jobspec& jobspec, Seen& seen)
+  Inquiry(TestCluster& cluster, const Jobspec& jobspec, Seen& seen)
       : cluster_(cluster), jobspec_(jobspec), seen_(seen) {
-    const PolicyState before = cluster.matcher.state(ledger_);
-    said_ = explain(ledger_, cluster.matcher, *cluster.matcher.compile(ledger_, jobspec));
-    EXPECT_EQ(cluster.matcher.state(ledger_), before);
+    const PolicyState before = cluster.policy_state();
+    said_ = cluster.explain(cluster.request(jobspec));
+    EXPECT_EQ(cluster.policy_state(), before);
   }
 
   void check() {
@@ -101,7 +101,7 @@ class Inquiry {
       followed.duration = suggestion.duration;
       followed.constraint = jobspec_.constraint;
       followed.topology = jobspec_.topology;
-      const auto placement = Cluster(cluster_).book(followed);
+      const auto placement = TestCluster(cluster_).place(followed);
       ASSERT_TRUE(placement) << suggestion.shape;
       EXPECT_EQ(placement->plan.window.start, ledger_.now());
       ++seen_[suggestion.duration == jobspec_.duration ? "smaller" : "shorter"];
@@ -115,13 +115,13 @@ class Inquiry {
            shape_text({top}).find("xor_slot") == std::string::npos && tree_.size() < 300;
   }
 
-  std::optional<Cause> cause_at(Place node) {
+  std::optional<Cause> cause_at(TreePosition node) {
     Jobspec pinned = jobspec_;
     pinned.resources.front().count = Count(1);
     pinned.topology.reset();
     pinned.constraint = Constraint::hosts(Hostlist(cluster_.name(node)));
-    for (Place place = node; place != nowhere; place = tree_.parent(place))
-      if (ledger_.graph().status(tree_.vertex(place)) == Status::down) return Cause::down;
+    for (TreePosition position = node; position != nowhere; position = tree_.parent(position))
+      if (ledger_.graph().status(tree_.vertex(position)) == Status::down) return Cause::down;
     if (!jobspec_.constraint.admits(ledger_.graph(), tree_.vertex(node))) return Cause::constraint;
     if (search(cluster_, pinned)) return std::nullopt;
     if (!could_ever_fit(cluster_, pinned)) return Cause::too_small;
@@ -131,7 +131,8 @@ class Inquiry {
   void check_counts() {
     std::map<std::optional<Cause>, Amount> found, said;
     for (std::uint32_t i = 0; i < tree_.size(); ++i)
-      if (tree_.type(Place(i)) == ledger_.graph().find_type("node")) ++found[cause_at(Place(i))];
+      if (tree_.type(TreePosition(i)) == ledger_.graph().find_type("node"))
+        ++found[cause_at(TreePosition(i))];
     if (said_.census.fitting > 0) said[std::nullopt] = said_.census.fitting;
     for (const Reason& reason : said_.census.reasons) {
       said[reason.cause] += reason.count;
@@ -141,17 +142,17 @@ class Inquiry {
     EXPECT_EQ(said, found);
   }
 
-  Cluster& cluster_;
+  TestCluster& cluster_;
   const Jobspec& jobspec_;
   Seen& seen_;
-  const Ledger& ledger_ = cluster_.ledger;
+  const Ledger& ledger_ = cluster_.ledger();
   const Tree& tree_ = ledger_.tree();
-  Cluster drained_ = without_jobs(cluster_);
+  TestCluster drained_ = without_jobs(cluster_);
   Explanation said_;
 };
 
-Jobspec draw_job(Dice& dice, Cluster& cluster) {
-  RandomRequest random(dice, cluster.ledger);
+Jobspec draw_job(Dice& dice, TestCluster& cluster) {
+  RandomRequest random(dice, cluster.ledger());
   Entries resources;
   for (int tries = dice.one_in(4) ? 1 : 10; tries > 0; --tries)
     if (cluster.could_ever_fit(resources = random.resources())) break;
@@ -159,7 +160,7 @@ Jobspec draw_job(Dice& dice, Cluster& cluster) {
   Jobspec jobspec = job(resources, duration, random.constraint());
   if (dice.one_in(10)) jobspec.begin = time_at(dice.from(0, 100));
   if (resources.size() == 1 && resources.front().type == "node" && dice.one_in(4) &&
-      cluster.ledger.graph().find_type("rack"))
+      cluster.ledger().graph().find_type("rack"))
     jobspec.topology = {"rack", Topology::Preference::pack, 1};
   return jobspec;
 }
@@ -168,20 +169,21 @@ void run(std::uint64_t seed, Seen& seen) {
   Dice dice(seed);
   const std::string policy =
       dice.among({"first", "low", "hinodex", "variation", "least-used", "scattered"});
-  Cluster cluster(RandomMachine(dice).build(), {policy, dice.one_in(4)});
+  TestCluster cluster(RandomMachine(dice).build(),
+                      {.policy = policy, .flexible = dice.one_in(4), .verify = true});
   for (int step = 0; step < 16 && !testing::Test::HasFailure(); ++step) {
     const Jobspec jobspec = draw_job(dice, cluster);
     Inquiry(cluster, jobspec, seen).check();
-    cluster.book(jobspec, When::now_or_later);
-    const auto any_vertex = VertexId(dice.from(1, int(cluster.ledger.graph().vertex_count()) - 1));
-    if (dice.one_in(5)) cluster.ledger.set_status(any_vertex, Status::down);
-    if (dice.one_in(8)) cluster.ledger.advance(cluster.ledger.now() + Duration{dice.from(1, 30)});
+    cluster.place(jobspec, When::now_or_later);
+    const auto any_vertex =
+        VertexId(dice.from(1, int(cluster.ledger().graph().vertex_count()) - 1));
+    if (dice.one_in(5)) cluster.mark(any_vertex, Status::down);
+    if (dice.one_in(8)) cluster.pass_time(Duration{dice.from(1, 30)});
   }
 }
 
 TEST(RandomExplanations, SayOnlyWhatIsTrue) {
-  const char* const asked = std::getenv("CANOPY_SEEDS");
-  const std::uint64_t seeds = asked ? std::stoull(asked) : 200;
+  const std::uint64_t seeds = seed_count(200);
   Seen seen;
   for (std::uint64_t seed = 0; seed < seeds && !HasFailure(); ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));

@@ -1,11 +1,13 @@
 // Seeded machines and jobspecs of every kind that the matcher tells apart.
 #pragma once
 
+#include <cstdlib>
 #include <map>
 #include <random>
 
-#include "canopy/resource/graph_builder.hpp"
-#include "requests.hpp"
+#include "resource/graph_builder.hpp"
+#include "resource/ledger.hpp"
+#include "t/match/requests.hpp"
 
 namespace canopy {
 
@@ -28,6 +30,19 @@ class Dice {
  private:
   std::mt19937_64 generator_;
 };
+
+// CANOPY_SEEDS=N runs that many seeds in place of the usual number.
+inline int seed_count(int usual) {
+  const char* const asked = std::getenv("CANOPY_SEEDS");
+  return asked ? std::atoi(asked) : usual;
+}
+
+// Gives each parameter of a test seeds of its own.
+inline std::uint64_t first_seed_for(std::string_view parameter) {
+  std::uint64_t seed = 0;
+  for (const char letter : parameter) seed = (seed * 31 + letter) % 1'000'000;
+  return seed;
+}
 
 // Racks or none, sockets or none, like or unlike nodes, more than a block of siblings, ids out of
 // order, pools of several sizes, divisible pools, and storage with two parents.
@@ -120,6 +135,16 @@ class RandomRequest {
     return Constraint::property(dice_.one_in(2) ? "fast" : "^fast");
   }
 
+  JobspecEntry totals() {
+    JobspecEntry nodes =
+        some("node", dice_.from(1, 3), {exclusive(some("core", dice_.from(1, 9)))});
+    for (const char* type : {"gpu", "memory"})
+      if (ledger_.graph().find_type(type) && dice_.one_in(2))
+        nodes.with.push_back(exclusive(some(type, dice_.from(1, 4))));
+    nodes.counts_are_totals = true;
+    return nodes;
+  }
+
  private:
   static constexpr int leaf_level = 4;
 
@@ -144,6 +169,7 @@ class RandomRequest {
     if (!dice_.one_in(is_under_slot || inner.exclusive ? 2 : 20))
       inner.with =
           list(dice_.from(level + 1, std::min(level + 2, leaf_level)), is_under_slot, true);
+    inner.shared = is_under_slot && !inner.exclusive && !inner.with.empty() && dice_.one_in(4);
     return inner;
   }
 

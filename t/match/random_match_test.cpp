@@ -2,12 +2,10 @@
 // machines and runs of every command. CANOPY_SEEDS=N runs more seeds than the default.
 #include <gtest/gtest.h>
 
-#include <cstdlib>
-
-#include "canopy/match/request/compile.hpp"
-#include "canopy/resource/error.hpp"
-#include "cluster.hpp"
-#include "random_inputs.hpp"
+#include "match/schedule/verification.hpp"
+#include "resource/error.hpp"
+#include "t/match/cluster.hpp"
+#include "t/match/random_inputs.hpp"
 
 namespace canopy {
 namespace {
@@ -20,7 +18,8 @@ class RandomRun {
  public:
   RandomRun(std::uint64_t seed, const std::string& policy, Outcomes& outcomes)
       : dice_(seed),
-        cluster_(RandomMachine(dice_).build(), {policy, dice_.one_in(4)}),
+        cluster_(RandomMachine(dice_).build(),
+                 {.policy = policy, .flexible = dice_.one_in(4), .verify = true}),
         outcomes_(outcomes) {
     // Few kinds of job come again and again, so that what the walk remembers is put to use.
     for (int i = 0; i < 6; ++i) kinds_.push_back(draw_kind());
@@ -31,17 +30,17 @@ class RandomRun {
     if (roll < 62)
       match(dice_.one_in(2) ? When::now : When::now_or_later);
     else if (roll < 78)
-      with_live_job([&](JobId job) { cluster_.cancel(job); });
+      with_live_job([&](JobId job) { cluster_.release(job); });
     else if (roll < 83)
       with_live_job([&](JobId job) { release_part(job); });
     else if (roll < 86)
       with_live_job([&](JobId job) { move_by_update(job); });
     else if (roll < 89)
-      advance();
+      cluster_.pass_time(Duration{dice_.from(1, 25)});
     else if (roll < 95)
       set_status();
     else if (roll < 97)
-      ledger_.set_property(any_vertex(), "perf_class", std::to_string(dice_.from(1, 3)));
+      cluster_.set_property(any_vertex(), "perf_class", std::to_string(dice_.from(1, 3)));
     else if (roll < 99)
       attach();
     else
@@ -55,14 +54,29 @@ class RandomRun {
     const Constraint constraint = RandomRequest(dice_, ledger_).constraint();
     Jobspec jobspec = job(dice_.among(kinds_), duration, constraint);
     if (dice_.one_in(12)) jobspec.begin = time_at(dice_.from(0, 100));
-    jobspec.wishes.mhz = 1000 * dice_.from(1, 3);
-    if (dice_.one_in(6)) jobspec.wishes.colocate = dice_.among({"a", "b"});
-    jobspec.wishes.exclusive_tag = dice_.one_in(2);
-    if (dice_.one_in(10)) jobspec.wishes.partition = "1";
+    jobspec.options.mhz = 1000 * dice_.from(1, 3);
+    if (dice_.one_in(6)) jobspec.options.colocate = dice_.among({"a", "b"});
+    jobspec.options.exclusive_tag = dice_.one_in(2);
+    if (dice_.one_in(10)) jobspec.options.partition = "1";
+    if (dice_.one_in(3)) add_topology(jobspec);
     return jobspec;
   }
 
+  // Not every request can have one.
+  void add_topology(Jobspec& jobspec) {
+    using enum Topology::Preference;
+    jobspec.topology = {dice_.among({"rack", "rack", "node", "socket"}),
+                        dice_.among({none, pack, spread}),
+                        dice_.one_in(2) ? unlimited : dice_.from(1, 3)};
+    try {
+      cluster_.request(jobspec);
+    } catch (const InputError&) {
+      jobspec.topology.reset();
+    }
+  }
+
   Entries draw_kind() {
+    if (dice_.one_in(12)) return {RandomRequest(dice_, ledger_).totals()};
     Entries resources;
     for (int tries = dice_.one_in(6) ? 1 : 10; tries > 0; --tries)
       if (cluster_.could_ever_fit(resources = RandomRequest(dice_, ledger_).resources())) break;
@@ -70,22 +84,23 @@ class RandomRun {
   }
 
   void match(When when) {
-    const auto request = matcher_.compile(ledger_, draw_job());
-    const auto placement = matcher_.match(ledger_, *request, when);
-    ASSERT_EQ(describe(placement), describe(matcher_.match_exhaustively(ledger_, *request, when)))
-        << shape_key(jobspec_of(*request)) << "\n"
-        << describe_machine();
+    const Jobspec jobspec = draw_job();
+    std::optional<Placement> placement;
+    try {
+      placement = cluster_.match(jobspec, when);
+      if (!placement) cluster_.is_satisfiable(cluster_.request(jobspec));
+    } catch (const VerificationError& error) {
+      FAIL() << error.what() << "\n" << jobspec_text(jobspec) << describe_machine();
+    }
     if (!placement) {
       ++outcomes_.refused;
-      ASSERT_EQ(matcher_.is_satisfiable(ledger_, *request),
-                matcher_.is_satisfiable_exhaustively(ledger_, *request));
       return;
     }
     ++(placement->plan.window.start == ledger_.now() ? outcomes_.allocated : outcomes_.reserved);
     if (dice_.one_in(10))
-      matcher_.note_matched_without_booking(ledger_, placement->plan);
+      cluster_.note_shown(placement->plan);
     else
-      cluster_.commit(*request, placement->plan);
+      cluster_.commit(jobspec, placement->plan);
   }
 
   std::string describe(const std::optional<Placement>& placement) const {
@@ -101,8 +116,8 @@ class RandomRun {
     const Tree& tree = ledger_.tree();
     std::string text;
     for (std::uint32_t i = 0; i < tree.size(); ++i) {
-      const bool is_down = ledger_.graph().status(tree.vertex(Place(i))) == Status::down;
-      text += std::string(tree.depth(Place(i)), '.') + cluster_.name(Place(i));
+      const bool is_down = ledger_.graph().status(tree.vertex(TreePosition(i))) == Status::down;
+      text += std::string(tree.depth(TreePosition(i)), '.') + cluster_.name(TreePosition(i));
       text += is_down ? "(down) " : " ";
     }
     for (const auto& [job, booking] : ledger_.bookings())
@@ -123,10 +138,7 @@ class RandomRun {
     const auto& claims = ledger_.find(job)->plan.claims;
     if (claims.empty()) return;
     const Claim claim = dice_.among(claims);
-    if (claim.hold == Hold::shared || dice_.one_in(2))
-      ledger_.release_subtrees(job, {&claim.place, 1});
-    else
-      ledger_.release_places(job, {&claim.place, 1});
+    cluster_.release_part(job, {&claim.place, 1}, claim.hold == Hold::shared || dice_.one_in(2));
   }
 
   void move_by_update(JobId job) {
@@ -134,17 +146,12 @@ class RandomRun {
     const Time start = ledger_.now() + Duration{10 * dice_.from(0, 12)};
     plan.window = {start, start + Duration{20}};
     try {
-      ledger_.restore(JobId{++cluster_.last_job}, plan);
+      cluster_.book_given(JobId{++cluster_.last_job}, plan);
     } catch (const InputError&) {
       ASSERT_EQ(ledger_.find(JobId{cluster_.last_job}), nullptr);
       return;
     }
-    matcher_.note_restored(ledger_, ledger_.find(JobId{cluster_.last_job})->plan);
-  }
-
-  void advance() {
-    for (const JobId job : ledger_.advance(ledger_.now() + Duration{dice_.from(1, 25)}))
-      matcher_.note_released(job);
+    cluster_.confirm(JobId{cluster_.last_job});
   }
 
   VertexId any_vertex() { return VertexId(dice_.from(0, int(ledger_.graph().vertex_count()) - 1)); }
@@ -152,32 +159,31 @@ class RandomRun {
   void set_status() {
     const std::vector<VertexId> down = ledger_.graph().down_vertices();
     if (!down.empty() && dice_.one_in(2))
-      ledger_.set_status(dice_.among(down), Status::up);
+      cluster_.mark(dice_.among(down), Status::up);
     else
-      ledger_.set_status(any_vertex(), Status::down);
+      cluster_.mark(any_vertex(), Status::down);
   }
 
   void attach() {
-    const VertexId parent = ledger_.tree().vertex(
-        ledger_.tree().parent(Place(dice_.from(1, std::max(1, int(ledger_.tree().size()) - 1)))));
+    const VertexId parent = ledger_.tree().vertex(ledger_.tree().parent(
+        TreePosition(dice_.from(1, std::max(1, int(ledger_.tree().size()) - 1)))));
     GraphBuilder builder(ledger_.graph());
     const KindId core = builder.kind({builder.type("core"), "core"});
     builder.add_edge(SubsystemId{0}, parent, builder.add_vertex(core, 1000 + ++attached_));
-    matcher_.note_reshaped(ledger_, ledger_.reshape(std::move(builder).build(), {}));
+    cluster_.apply({std::move(builder).build()});
   }
 
   void remove() {
     const VertexId top = any_vertex();
-    if (ledger_.tree().end(ledger_.tree().place_of(top)) == Place(ledger_.tree().size())) return;
-    ShrunkGraph shrunk = without_subtrees(ledger_.graph(), SubsystemId{0}, {&top, 1});
-    matcher_.note_reshaped(ledger_, ledger_.reshape(std::move(shrunk.graph), shrunk.new_ids));
+    if (ledger_.tree().end(ledger_.tree().position_of(top)) == TreePosition(ledger_.tree().size()))
+      return;
+    cluster_.apply({.leaving = {top}});
     for (Entries& kind : kinds_) kind = draw_kind();
   }
 
   Dice dice_;
-  Cluster cluster_;
-  Ledger& ledger_ = cluster_.ledger;
-  Matcher& matcher_ = cluster_.matcher;
+  TestCluster cluster_;
+  const Ledger& ledger_ = cluster_.ledger();
   Outcomes& outcomes_;
   std::vector<Entries> kinds_;
   int attached_ = 0;
@@ -193,10 +199,8 @@ std::vector<std::string> all_policies() {
 using FastWalk = testing::TestWithParam<std::string>;
 
 TEST_P(FastWalk, AgreesWithTheExhaustiveSearchAndLeavesTotalsExact) {
-  const char* const asked = std::getenv("CANOPY_SEEDS");
-  const int seeds = asked ? std::atoi(asked) : 60;
-  std::uint64_t first_seed = 0;
-  for (const char letter : GetParam()) first_seed = (first_seed * 31 + letter) % 1'000'000;
+  const int seeds = seed_count(60);
+  const std::uint64_t first_seed = first_seed_for(GetParam());
   Outcomes outcomes;
   for (std::uint64_t seed = first_seed; seed < first_seed + seeds; ++seed) {
     RandomRun run(seed, GetParam(), outcomes);

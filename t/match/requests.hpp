@@ -1,7 +1,7 @@
 // Jobspecs in a short form: some("node", 2, {slot(1, {some("core", 4)})}).
 #pragma once
 
-#include "canopy/match/jobspec.hpp"
+#include "match/jobspec.hpp"
 
 namespace canopy {
 

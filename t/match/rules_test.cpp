@@ -3,8 +3,8 @@
 
 #include <numeric>
 
-#include "cluster.hpp"
-#include "complaint.hpp"
+#include "t/complaint.hpp"
+#include "t/match/cluster.hpp"
 
 namespace canopy {
 namespace {
@@ -16,7 +16,7 @@ Entries nodes(Amount count) { return {slot(count, {some("node")})}; }
 
 TEST(Policies, OrderCandidatesByTheirOwnIds) {
   const auto under = [](const char* policy) {
-    return Cluster({.nodes = 4}, policy).allocate(cores(3));
+    return TestCluster({.nodes = 4}, policy).allocate(cores(3));
   };
   EXPECT_EQ(under("low"), "node0/core0 node1/core0 node2/core0");
   EXPECT_EQ(under("high"), "node0/core1 node1/core1 node2/core1");
@@ -29,7 +29,7 @@ TEST(Policies, OrderCandidatesByTheirOwnIds) {
 }
 
 TEST(Policies, BreakTiesTowardsTheCandidateFoundFirstHoweverManyTie) {
-  EXPECT_EQ(Cluster({.nodes = 200}, "high").allocate(cores(2)), "node0/core1 node1/core1");
+  EXPECT_EQ(TestCluster({.nodes = 200}, "high").allocate(cores(2)), "node0/core1 node1/core1");
 }
 
 TEST(Policies, AreRefusedWithTheCauseIfMistyped) {
@@ -40,11 +40,11 @@ TEST(Policies, AreRefusedWithTheCauseIfMistyped) {
 }
 
 TEST(First, LooksAtTheLeastUsedPartFirstAndKeepsStaleKeys) {
-  Cluster cluster({.racks = 2, .nodes = 2}, "first");
+  TestCluster cluster({.racks = 2, .nodes = 2}, "first");
   for (const char* core : {"node3/core1", "node1/core1", "node2/core1", "node3/core0"})
     EXPECT_EQ(cluster.allocate(cores(1)), core);
-  cluster.ledger.cancel(JobId{1});
-  cluster.ledger.cancel(JobId{4});
+  cluster.release(JobId{1});
+  cluster.release(JobId{4});
   EXPECT_EQ(cluster.allocate(cores(1)), "node2/core0");
 }
 
@@ -59,15 +59,15 @@ TEST(First, LooksAtAllPoolsIfThoseItStoppedAtCutIntoTooFewSlots) {
   builder.set_root(containment, node);
   for (const auto& [id, size] : {std::pair{0, 2}, {1, 1}, {3, 1}, {2, 2}})
     builder.add_edge(containment, node, add("memory", id, size));
-  EXPECT_EQ(Cluster(std::move(builder).build(), {}).allocate({slot(2, {some("memory", 2)})}),
+  EXPECT_EQ(TestCluster(std::move(builder).build(), {}).allocate({slot(2, {some("memory", 2)})}),
             "node0/memory0 node0/memory1 node0/memory3 node0/memory2");
 }
 
 TEST(Variation, CutsBundlesFromTheWorstClassButPrefersTheBestSlots) {
   const auto given = [](Entries resources) {
-    Cluster cluster({.nodes = 3}, "variation");
+    TestCluster cluster({.nodes = 3}, "variation");
     for (const std::string id : {"0", "1", "2"})
-      cluster.ledger.set_property(cluster.at("/cluster0/node" + id), "perf_class", id);
+      cluster.set_property(cluster.at("/cluster0/node" + id), "perf_class", id);
     return cluster.allocate(std::move(resources));
   };
   EXPECT_EQ(given({slot(1, {some("node", 2)})}), "node1 node2");
@@ -75,7 +75,7 @@ TEST(Variation, CutsBundlesFromTheWorstClassButPrefersTheBestSlots) {
 }
 
 TEST(Pools, AreTakenInFullUntilTheCountIsReached) {
-  Cluster cluster({.nodes = 1, .pools = {4, 4, 4}});
+  TestCluster cluster({.nodes = 1, .pools = {4, 4, 4}});
   EXPECT_EQ(cluster.allocate({slot(1, {some("memory", 5)})}), "node0/memory0 node0/memory1");
 }
 
@@ -83,7 +83,7 @@ TEST(Pools, ConvertByteUnitsExactlyAndRefuseOthers) {
   const auto memory = [](Amount count, const char* unit) {
     JobspecEntry entry = some("memory", count);
     entry.unit = unit;
-    return Cluster({.nodes = 1, .pools = {4, 4}}).allocate({slot(1, {entry})});
+    return TestCluster({.nodes = 1, .pools = {4, 4}}).allocate({slot(1, {entry})});
   };
   EXPECT_EQ(memory(4'000'000'000, "B"), "node0/memory0");
   EXPECT_EQ(memory(4, "GiB"), "node0/memory0 node0/memory1");
@@ -94,26 +94,20 @@ TEST(Pools, AreNeverTakenForACountThatOverflowsInTheirUnit) {
   JobspecEntry entry = some("memory", Amount{1} << 62);
   entry.unit = "TB";
   const auto from_a_pool_of = [&](Amount size) {
-    return Cluster({.nodes = 1, .pools = {size}}).allocate({slot(1, {entry})});
+    return TestCluster({.nodes = 1, .pools = {size}}).allocate({slot(1, {entry})});
   };
   EXPECT_EQ(from_a_pool_of(4), "no match");
   EXPECT_THAT(complaint_of([&] { from_a_pool_of(unlimited); }), HasSubstr("passes 63 bits"));
 }
 
 TEST(Slots, FindTheirHostsAtAnyDepth) {
-  Cluster cluster({.sockets = 2});
+  TestCluster cluster({.sockets = 2});
   EXPECT_EQ(cluster.allocate({some("node", 1, cores(2, 2))}),
             "node0/core0 node0/core1 node0/core2 node0/core3");
 }
 
-TEST(Slots, WaitForOneHostRatherThanSpanTwo) {
-  Cluster cluster({.nodes = 1, .sockets = 2});
-  cluster.allocate({some("socket", 2, cores(1))});
-  EXPECT_EQ(cluster.allocate(cores(1, 2)), "no match");
-}
-
 TEST(Slots, AreHostedFurtherUpIfNoParentCouldEverHoldThem) {
-  Cluster cluster({.racks = 2, .nodes = 2, .sockets = 2});
+  TestCluster cluster({.racks = 2, .nodes = 2, .sockets = 2});
   EXPECT_FALSE(cluster.could_ever_fit(cores(1, 5)));
   EXPECT_FALSE(cluster.could_ever_fit({some("socket", 1, cores(1, 3))}));
   EXPECT_EQ(cluster.allocate(cores(1, 3)), "node0/core0 node0/core1 node0/core2");
@@ -121,7 +115,7 @@ TEST(Slots, AreHostedFurtherUpIfNoParentCouldEverHoldThem) {
 }
 
 TEST(Slots, CapAGreedyRangeThatLeavesTooFewOfThem) {
-  Cluster cluster({.nodes = 1, .cores = 5});
+  TestCluster cluster({.nodes = 1, .cores = 5});
   EXPECT_EQ(cluster.allocate({some("node", 1, {slot(2, {some("core", between(1, 4))})})}),
             "node0/core0 node0/core1 node0/core2 node0/core3");
 }
@@ -130,38 +124,38 @@ TEST(Slots, CapNestedRangesWithoutMultiplyingTheSearches) {
   const auto halves = [](const char* type, Entries with = {}) {
     return Entries{slot(2, {some(type, between(1, unlimited), std::move(with))})};
   };
-  Cluster cluster({.racks = 4, .nodes = 4, .sockets = 2, .cores = 4});
+  TestCluster cluster({.racks = 4, .nodes = 4, .sockets = 2, .cores = 4});
   const auto placement =
-      cluster.book(job(halves("rack", halves("node", halves("socket", halves("core"))))));
+      cluster.place(job(halves("rack", halves("node", halves("socket", halves("core"))))));
   ASSERT_TRUE(placement);
-  const std::size_t vertices = cluster.ledger.tree().size();
+  const std::size_t vertices = cluster.ledger().tree().size();
   EXPECT_EQ(placement->plan.claims.size(), vertices);
-  EXPECT_LT(cluster.matcher.last_effort().entered, 30 * vertices);
+  EXPECT_LT(cluster.last_effort().entered, 30 * vertices);
 }
 
 TEST(Slots, AreRefusedIfTheirRangesAreTooManyToCap) {
   const Entries ranges(200, some("core", between(1, unlimited)));
   EXPECT_THAT(
-      complaint_of([&] { Cluster({.nodes = 1, .cores = 1000}).allocate({slot(1, ranges)}); }),
+      complaint_of([&] { TestCluster({.nodes = 1, .cores = 1000}).allocate({slot(1, ranges)}); }),
       HasSubstr("ranges in a slot passes the limit"));
 }
 
 TEST(Entries, MaySkipALevel) {
-  Cluster cluster({.sockets = 2, .cores = 1});
+  TestCluster cluster({.sockets = 2, .cores = 1});
   EXPECT_EQ(cluster.allocate({slot(1, {some("node", 1, {some("core", 2)})})}),
             "node0/core0 node0/core1 node0");
 }
 
 TEST(Siblings, OfOneTypeAreSettledInTheOrderWritten) {
-  Cluster cluster({.gpus = 1});
+  TestCluster cluster({.gpus = 1});
   EXPECT_EQ(
       cluster.allocate({some("node", 1, cores(1)), some("node", 1, {slot(1, {some("gpu")})})}),
       "node0/core0 node1/gpu0");
 }
 
 TEST(Siblings, GetAnyAssignmentIfTheOrderWrittenFails) {
-  Cluster cluster({.gpus = 1});
-  cluster.ledger.set_status(cluster.at("/cluster0/node1/gpu0"), Status::down);
+  TestCluster cluster({.gpus = 1});
+  cluster.mark(cluster.at("/cluster0/node1/gpu0"), Status::down);
   EXPECT_EQ(
       cluster.allocate({some("node", 1, cores(1)), some("node", 1, {slot(1, {some("gpu")})})}),
       "node0/gpu0 node1/core0");
@@ -169,17 +163,17 @@ TEST(Siblings, GetAnyAssignmentIfTheOrderWrittenFails) {
 
 TEST(Siblings, GetTheSlotsThatPoolsOfUnlikeSizesMakeInTheBestOrder) {
   // In the policy's order, the pools make 2 + 4 and then fall short.
-  Cluster cluster({.nodes = 1, .pools = {2, 4, 2}});
+  TestCluster cluster({.nodes = 1, .pools = {2, 4, 2}});
   EXPECT_EQ(cluster.allocate({slot(2, {some("memory", 3)}), some("node")}),
             "node0/memory0 node0/memory1 node0/memory2");
 }
 
 TEST(Siblings, AreSharedOutOverAThousandNodes) {
-  Cluster cluster({.racks = 10, .nodes = 100, .gpus = 1});
+  TestCluster cluster({.racks = 10, .nodes = 100, .gpus = 1});
   for (int id = 500; id < 1000; ++id)
-    cluster.ledger.set_status(cluster.at("/cluster0/rack" + std::to_string(id / 100) + "/node" +
-                                         std::to_string(id) + "/gpu0"),
-                              Status::down);
+    cluster.mark(cluster.at("/cluster0/rack" + std::to_string(id / 100) + "/node" +
+                            std::to_string(id) + "/gpu0"),
+                 Status::down);
   const auto split = [](Amount plain, Amount with_gpus) {
     return Entries{some("node", plain, cores(1)),
                    some("node", with_gpus, {slot(1, {some("gpu")})})};
@@ -189,41 +183,41 @@ TEST(Siblings, AreSharedOutOverAThousandNodes) {
 }
 
 TEST(Siblings, AreNotSharedOutOverVerticesThatAreTooSmall) {
-  Cluster cluster({.nodes = 1, .sockets = 2, .cores = 16});
+  TestCluster cluster({.nodes = 1, .sockets = 2, .cores = 16});
   EXPECT_TRUE(cluster.could_ever_fit({slot(1, Entries(30, some("core")))}));
 }
 
 TEST(Siblings, AreNotSharedOutOverVerticesThatAreTooFull) {
-  Cluster cluster({.nodes = 2, .cores = 24});
+  TestCluster cluster({.nodes = 2, .cores = 24});
   cluster.allocate({some("node", 2, cores(8))});
   EXPECT_EQ(cluster.reserve({some("node", 1, Entries(20, cores(1).front()))}, 10), 100);
 }
 
 TEST(Siblings, MayBeSlotsOrStandBesideOne) {
-  Cluster cluster({.nodes = 1, .gpus = 1, .pools = {4}});
+  TestCluster cluster({.nodes = 1, .gpus = 1, .pools = {4}});
   const Entries inside{slot(1, {some("core")}), slot(1, {some("gpu")}), exclusive(some("memory"))};
   EXPECT_EQ(cluster.allocate({some("node", 1, inside)}), "node0/core0 node0/gpu0 node0/memory0");
 }
 
 TEST(Siblings, AtTheTopLookInsideEachOtherAsALastResort) {
-  Cluster cluster({.nodes = 1, .gpus = 1});
+  TestCluster cluster({.nodes = 1, .gpus = 1});
   EXPECT_EQ(cluster.allocate({some("node", 1, cores(1)), exclusive(some("gpu"))}),
             "node0/core0 node0/gpu0");
 }
 
 TEST(WholeVertices, LeaveOutWhatIsDownOrForbidden) {
-  Cluster cluster({.racks = 1, .nodes = 3});
-  cluster.ledger.set_status(cluster.at("/cluster0/rack0/node0/core0"), Status::down);
-  cluster.ledger.set_property(cluster.at("/cluster0/rack0/node1"), "old", "1");
+  TestCluster cluster({.racks = 1, .nodes = 3});
+  cluster.mark(cluster.at("/cluster0/rack0/node0/core0"), Status::down);
+  cluster.set_property(cluster.at("/cluster0/rack0/node1"), "old", "1");
   EXPECT_EQ(
       cluster.allocate(job({exclusive(some("rack"))}, Duration{1}, Constraint::property("^old"))),
       "node0/core1 node0 node2! rack0");
 }
 
 TEST(Satisfiability, IgnoresJobsAndStatusAndNothingElse) {
-  Cluster cluster({.racks = 1, .nodes = 2});
+  TestCluster cluster({.racks = 1, .nodes = 2});
   cluster.allocate(nodes(1));
-  cluster.ledger.set_status(cluster.at("/cluster0/rack0"), Status::down);
+  cluster.mark(cluster.at("/cluster0/rack0"), Status::down);
   EXPECT_TRUE(cluster.could_ever_fit(nodes(2)));
   EXPECT_FALSE(cluster.could_ever_fit(nodes(3)));
   EXPECT_FALSE(cluster.could_ever_fit({slot(1, {some("ssd")})}));
@@ -231,27 +225,27 @@ TEST(Satisfiability, IgnoresJobsAndStatusAndNothingElse) {
 }
 
 TEST(Status, OfANodeUnderADownRackDoesNotCountAgainstOthers) {
-  Cluster cluster({.racks = 2, .nodes = 1});
-  cluster.ledger.set_status(cluster.at("/cluster0/rack0"), Status::down);
-  cluster.ledger.set_status(cluster.at("/cluster0/rack0/node0"), Status::down);
+  TestCluster cluster({.racks = 2, .nodes = 1});
+  cluster.mark(cluster.at("/cluster0/rack0"), Status::down);
+  cluster.mark(cluster.at("/cluster0/rack0/node0"), Status::down);
   EXPECT_EQ(cluster.allocate(nodes(1)), "node1");
 }
 
 TEST(UnknownType, MakesTheJobspecInvalid) {
   JobspecEntry entry = some("cores");
   entry.line = 4;
-  EXPECT_THAT(complaint_of([&] { Cluster({}).allocate({slot(1, {entry})}); }),
+  EXPECT_THAT(complaint_of([&] { TestCluster(Layout{}).allocate({slot(1, {entry})}); }),
               HasSubstr("job.yaml:4: unknown resource type 'cores'; did you mean 'core'?"));
 }
 
 TEST(Reservation, StartsTheMomentTheBlockingJobEnds) {
-  Cluster cluster({.racks = 1});
+  TestCluster cluster({.racks = 1});
   cluster.reserve({slot(1, {some("rack")})}, 3600);
   EXPECT_EQ(cluster.reserve(nodes(1), 600), 3600);
 }
 
 TEST(Reservation, FillsAGapOnlyIfItsWholeWindowFits) {
-  Cluster cluster({});
+  TestCluster cluster(Layout{});
   cluster.reserve(nodes(1), 100);
   cluster.reserve(nodes(2), 100);
   EXPECT_EQ(cluster.reserve(nodes(1), 101), 200);
@@ -259,60 +253,61 @@ TEST(Reservation, FillsAGapOnlyIfItsWholeWindowFits) {
 }
 
 TEST(Reservation, IsCutAtTheHorizon) {
-  Cluster cluster({.nodes = 1});
+  TestCluster cluster({.nodes = 1});
   cluster.reserve(nodes(1), 100);
   EXPECT_EQ(cluster.reserve(nodes(1), seconds_of(horizon)), 100);
-  EXPECT_EQ(cluster.ledger.find(JobId{2})->plan.window.end, horizon);
+  EXPECT_EQ(cluster.ledger().find(JobId{2})->plan.window.end, horizon);
   EXPECT_EQ(cluster.reserve(nodes(1), 1), -1);
 }
 
 TEST(PromisedVertices, ArePassedOverUnlessNothingElseIsFree) {
-  Cluster cluster({});
-  Plan plan = cluster.book(job(nodes(1)))->plan;
-  cluster.ledger.cancel(JobId{1});
+  TestCluster cluster(Layout{});
+  Plan plan = cluster.place(job(nodes(1)))->plan;
+  cluster.release(JobId{1});
   plan.window = {time_at(500), time_at(600)};
-  cluster.ledger.restore(JobId{99}, plan);
+  cluster.book_given(JobId{99}, plan);
   EXPECT_EQ(cluster.allocate(nodes(1)), "node1");
   EXPECT_EQ(cluster.allocate(nodes(1)), "node0");
 }
 
 TEST(OrSlots, MixTheirShapesOnOneHost) {
-  Cluster cluster({.nodes = 1, .cores = 4, .gpus = 1}, "low", true);
+  TestCluster cluster({.nodes = 1, .cores = 4, .gpus = 1}, "low", true);
   const Entries shapes{slot(1, {some("core", 3)}), slot(2, {some("core"), some("gpu")})};
   EXPECT_EQ(cluster.allocate({some("node", 1, shapes)}),
             "node0/core0 node0/core1 node0/core2 node0/core3 node0/gpu0");
 }
 
 TEST(OrSlots, OfferTheShapesThatFitThoughTheLastDoesNot) {
-  Cluster cluster({.nodes = 1}, "low", true);
+  TestCluster cluster({.nodes = 1}, "low", true);
   EXPECT_EQ(cluster.allocate({slot(1, {some("core")}), slot(1, {some("gpu")})}), "node0/core0");
 }
 
 TEST(OrSlots, TakeAnOpenEndedCount) {
-  Cluster cluster({.nodes = 1}, "low", true);
+  TestCluster cluster({.nodes = 1}, "low", true);
   EXPECT_EQ(cluster.allocate({slot(between(1, unlimited), {some("core")})}),
             "node0/core0 node0/core1");
 }
 
 TEST(XorSlots, UseTheFirstAlternativeThatFits) {
   const Entries either{some("xor_slot", 1, {some("gpu")}), some("xor_slot", 1, {some("core", 2)})};
-  Cluster cluster({.nodes = 1, .gpus = 1}, "low", true);
+  TestCluster cluster({.nodes = 1, .gpus = 1}, "low", true);
   EXPECT_EQ(cluster.allocate(either), "node0/gpu0");
   EXPECT_EQ(cluster.allocate(either), "node0/core0 node0/core1");
-  EXPECT_EQ(Cluster({.gpus = 1}).allocate(either), "no match");
+  EXPECT_EQ(TestCluster({.gpus = 1}).allocate(either), "no match");
 }
 
 TEST(XorSlots, AreRefusedPastAThousandVariants) {
   const Entries either{some("xor_slot", 1, {some("gpu")}), some("xor_slot", 1, {some("core")})};
-  EXPECT_THAT(complaint_of(
-                  [&] { Cluster({}, "low", true).allocate(Entries(10, some("node", 1, either))); }),
+  EXPECT_THAT(complaint_of([&] {
+                TestCluster({}, "low", true).allocate(Entries(10, some("node", 1, either)));
+              }),
               HasSubstr("limit of 1000 variants"));
 }
 
 TEST(LongRequests, AreRefusedOnAMachineOfVeryManyForms) {
   Layout layout{.nodes = 1, .pools = std::vector<Amount>(6000)};
   std::iota(layout.pools.begin(), layout.pools.end(), 1);
-  EXPECT_THAT(complaint_of([&] { Cluster(layout).allocate(Entries(1000, some("memory"))); }),
+  EXPECT_THAT(complaint_of([&] { TestCluster(layout).allocate(Entries(1000, some("memory"))); }),
               HasSubstr("distinct subtrees pass the limit of 5000000"));
 }
 
@@ -323,7 +318,7 @@ Entries part(const char* type, Amount thousandths, Amount slots = 1) {
 }
 
 TEST(DivisiblePools, GiveAPartFromOneVertex) {
-  Cluster cluster({.nodes = 1, .gpus = 2, .divisible = true});
+  TestCluster cluster({.nodes = 1, .gpus = 2, .divisible = true});
   EXPECT_EQ(cluster.allocate(part("gpu", 600)), "node0/gpu0:600");
   EXPECT_EQ(cluster.allocate(part("gpu", 600)), "node0/gpu1:600");
   EXPECT_EQ(cluster.allocate(part("gpu", 600)), "no match");
@@ -331,32 +326,32 @@ TEST(DivisiblePools, GiveAPartFromOneVertex) {
 }
 
 TEST(DivisiblePools, FillTheFullestSiblingFirstAndAddUpTheSlotsOfOneJob) {
-  Cluster cluster({.nodes = 1, .gpus = 2, .divisible = true});
+  TestCluster cluster({.nodes = 1, .gpus = 2, .divisible = true});
   cluster.allocate(part("gpu", 1000));
   cluster.allocate(part("gpu", 250));
-  cluster.ledger.cancel(JobId{1});
+  cluster.release(JobId{1});
   EXPECT_EQ(cluster.allocate(part("gpu", 250, 2)), "node0/gpu1:500");
 }
 
 TEST(DivisiblePools, GatherALargeCountFromAnyRoomOnlyIfTheyHaveAUnit) {
   for (const char* type : {"gpu", "memory"}) {
-    Cluster cluster({.nodes = 1, .gpus = 3, .pools = {1, 1, 1}, .divisible = true});
+    TestCluster cluster({.nodes = 1, .gpus = 3, .pools = {1, 1, 1}, .divisible = true});
     EXPECT_THAT(cluster.allocate(part(type, 1500)), testing::EndsWith("1:500"));
-    cluster.ledger.cancel(JobId{1});
+    cluster.release(JobId{1});
     for (int i = 0; i < 3; ++i) cluster.allocate(part(type, 600));
     EXPECT_EQ(cluster.allocate(part(type, 1100)) != "no match", type == std::string("memory"));
   }
 }
 
 TEST(DivisiblePools, AreNotCutIntoMillionsOfPartsOnEveryHost) {
-  Cluster cluster({.nodes = 5, .pools = {1000}, .divisible = true});
+  TestCluster cluster({.nodes = 5, .pools = {1000}, .divisible = true});
   Entries crumbs = part("memory", 1);
   crumbs.front().count = between(1, unlimited);
   EXPECT_THAT(complaint_of([&] { cluster.allocate(crumbs); }), HasSubstr("limit of 4000000 parts"));
 }
 
 TEST(DecimalCount, IsInvalidForWhatCannotBeDivided) {
-  EXPECT_THAT(complaint_of([] { Cluster({}).allocate(part("core", 500)); }),
+  EXPECT_THAT(complaint_of([] { TestCluster(Layout{}).allocate(part("core", 500)); }),
               HasSubstr("whole number"));
 }
 

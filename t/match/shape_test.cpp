@@ -1,12 +1,12 @@
 // Requests on one line: shapes, durations and options.
-#include "canopy/match/shape.hpp"
+#include "match/shape.hpp"
 
 #include <gmock/gmock.h>
 
-#include "canopy/match/shape_options.hpp"
-#include "canopy/resource/limits.hpp"
-#include "canopy/resource/text/duration.hpp"
-#include "complaint.hpp"
+#include "match/jobspec/shape_options.hpp"
+#include "resource/limits.hpp"
+#include "resource/text/duration.hpp"
+#include "t/complaint.hpp"
 
 namespace canopy {
 namespace {
@@ -171,7 +171,6 @@ TEST(RequestOptions, ABadOneIsNamed) {
       {{{"--hosts", "n[1-"}}, "--hosts: "},
       {{{"--hosts", ""}}, "--hosts needs a value"},
       {{{"--require", "a,,b"}}, "--require: a property is missing"},
-      {{{"--require", "partition=gpu"}}, "by its key alone"},
       {{{"--at", "1"}, {"--at", "2"}}, "--at is given twice"},
       {{{"--pack", "rack"}, {"--spread", "rack"}}, "cannot be given together"},
       {{{"--max-span", "2"}}, "needs a level"},

@@ -1,4 +1,4 @@
-// The naive twin of a timeline, with one array element a second, and the dice of the random tests.
+// A naive model of a timeline, with one array element a second, and the dice of the random tests.
 #pragma once
 
 #include <algorithm>
@@ -6,7 +6,7 @@
 #include <random>
 #include <vector>
 
-#include "canopy/planner/time.hpp"
+#include "planner/time.hpp"
 
 namespace canopy::test {
 

@@ -1,10 +1,10 @@
-#include "canopy/planner/planner.hpp"
+#include "planner/planner.hpp"
 
 #include <gtest/gtest.h>
 
 #include <stdexcept>
 
-#include "planner/plain_timeline.hpp"
+#include "t/planner/plain_timeline.hpp"
 
 namespace canopy::test {
 namespace {

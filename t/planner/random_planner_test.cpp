@@ -3,8 +3,8 @@
 
 #include <stdexcept>
 
-#include "canopy/planner/planner.hpp"
-#include "planner/plain_timeline.hpp"
+#include "planner/planner.hpp"
+#include "t/planner/plain_timeline.hpp"
 
 namespace canopy::test {
 namespace {

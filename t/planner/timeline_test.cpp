@@ -1,10 +1,10 @@
-#include "canopy/planner/timeline.hpp"
+#include "planner/timeline.hpp"
 
 #include <gtest/gtest.h>
 
 #include <array>
 
-#include "planner/plain_timeline.hpp"
+#include "t/planner/plain_timeline.hpp"
 
 namespace canopy::test {
 namespace {

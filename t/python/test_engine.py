@@ -149,10 +149,10 @@ def through_a_file(engine):
 ])
 def test_a_restored_engine_goes_on_alike_and_on_its_own(full, duplicate):
     full.advance(10)
-    twin = duplicate(full)
+    second = duplicate(full)
 
-    assert (twin.now, twin.jobs()) == (10, full.jobs())
-    answer = twin.match(ONE_CORE, operation="allocate_orelse_reserve")
+    assert (second.now, second.jobs()) == (10, full.jobs())
+    answer = second.match(ONE_CORE, operation="allocate_orelse_reserve")
     assert len(full.jobs()) == 1
     assert answer == full.match(ONE_CORE, operation="allocate_orelse_reserve")
 
@@ -206,3 +206,26 @@ def test_a_file_name_need_not_be_utf8(engine):
 def test_a_file_name_is_not_cut_at_a_nul(engine):
     assert "has a NUL" in complaint(engine.save, "state\0.old")
     assert not Path("state").exists()
+
+
+def test_no_output_replaces_an_input_but_the_restored_state(monkeypatch):
+    texts = {
+        "machine.yaml": Path("graphs/machines/laptop.yaml").read_text(),
+        "job.dot": Path(ONE_CORE).read_text(),
+        "jobs.swf": Path("utils/sim/samples/two-weeks.swf").read_text(),
+    }
+    for name, text in texts.items():
+        Path(name).write_text(text)
+    canopy.Engine("machine.yaml").save("state")
+    canopy.simulate(jobs="jobs.swf")
+    engine = canopy.Engine.restore("state")
+    engine.match("job.dot")
+    Path("elsewhere").mkdir()
+    monkeypatch.chdir("elsewhere")
+
+    for name, text in texts.items():
+        with pytest.raises(canopy.InputError, match="would overwrite the input file"):
+            (engine.graph if name.endswith(".dot") else engine.save)(f"../{name}")
+        assert Path("..", name).read_text() == text
+    engine.save("../state")
+    assert len(canopy.Engine.restore("../state").jobs()) == 1

@@ -1,9 +1,9 @@
-#include "canopy/resource/text/document.hpp"
+#include "resource/text/document.hpp"
 
 #include <gmock/gmock.h>
 
-#include "canopy/resource/limits.hpp"
-#include "complaint.hpp"
+#include "resource/limits.hpp"
+#include "t/complaint.hpp"
 
 namespace canopy {
 namespace {

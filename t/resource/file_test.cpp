@@ -1,4 +1,4 @@
-#include "canopy/resource/text/file.hpp"
+#include "resource/text/file.hpp"
 
 #include <gmock/gmock.h>
 #include <sys/resource.h>
@@ -8,7 +8,7 @@
 #include <filesystem>
 #include <future>
 
-#include "complaint.hpp"
+#include "t/complaint.hpp"
 
 namespace canopy {
 namespace {

@@ -3,8 +3,8 @@
 #include <map>
 #include <random>
 
-#include "canopy/resource/graph_builder.hpp"
-#include "canopy/resource/limits.hpp"
+#include "resource/graph_builder.hpp"
+#include "resource/limits.hpp"
 
 namespace canopy {
 namespace {

@@ -1,11 +1,11 @@
-#include "canopy/resource/text/hostlist.hpp"
+#include "resource/text/hostlist.hpp"
 
 #include <gmock/gmock.h>
 
 #include <algorithm>
 #include <random>
 
-#include "complaint.hpp"
+#include "t/complaint.hpp"
 
 namespace canopy {
 namespace {

@@ -1,11 +1,11 @@
-#include "canopy/resource/text/idset.hpp"
+#include "resource/text/idset.hpp"
 
 #include <gmock/gmock.h>
 
 #include <random>
 #include <set>
 
-#include "complaint.hpp"
+#include "t/complaint.hpp"
 
 namespace canopy {
 namespace {

@@ -1,10 +1,10 @@
 // Numbers, quoting and the look-up of names.
 #include <gmock/gmock.h>
 
-#include "canopy/resource/text/names.hpp"
-#include "canopy/resource/text/number.hpp"
-#include "canopy/resource/text/quote.hpp"
-#include "complaint.hpp"
+#include "resource/text/names.hpp"
+#include "resource/text/number.hpp"
+#include "resource/text/quote.hpp"
+#include "t/complaint.hpp"
 
 namespace canopy {
 namespace {

@@ -4,10 +4,10 @@
 
 #include <cmath>
 
-#include "canopy/resource/limits.hpp"
-#include "canopy/utils/sim/logs/records.hpp"
-#include "complaint.hpp"
-#include "scratch_folder.hpp"
+#include "resource/limits.hpp"
+#include "t/complaint.hpp"
+#include "t/scratch_folder.hpp"
+#include "utils/sim/logs/records.hpp"
 
 namespace canopy::sim {
 namespace {
@@ -69,15 +69,35 @@ TEST_F(Swf, KeepsLogOrderAndCutsAJobOffAtItsEstimate) {
 }
 
 TEST_F(Swf, CountsWhatItLeavesOutByReason) {
-  const JobLog log =
-      log_of(swf(1, 0, "0", 4, 60) + swf(2, 0, "-1", 4, 60) + swf(3, 0, "9", -1, 60) +
-             swf(4, -1, "9", 1, 60) + swf(5, 0, "9", 1, 60) + swf(5, 0, "4", 1, 60, 2) +
-             swf(5, 0, "5", 1, 60, 3));
+  const JobLog log = log_of(swf(1, 0, "0", 4, 60) + swf(2, 0, "-1", 4, 60) + swf(3, 0, "9", 0, 60) +
+                            swf(4, -1, "9", 1, 60) + swf(5, 0, "9", 1, 60) +
+                            swf(5, 0, "4", 1, 60, 2) + swf(5, 0, "5", 1, 60, 3));
 
   EXPECT_THAT(jobs_of(log), ElementsAre("5 @0 9/60 1x(100 0 0)"));
   EXPECT_THAT(log.left_out,
               ElementsAre(FieldsAre("with no run time", 2), FieldsAre("with no processors", 1),
                           FieldsAre("with no submit time", 1), FieldsAre(HasSubstr("part"), 2)));
+}
+
+TEST_F(Swf, RunsAJobOfUnderASecondAndOneThatOnlyGivesItsRequest) {
+  EXPECT_THAT(jobs_in(swf(1, 0, "0.25", 2, 60) + swf(2, 0, "9", -1, 60)),
+              ElementsAre("1 @0 1/60 1x(200 0 0)", "2 @0 9/60 1x(6400 0 0)"));
+}
+
+TEST_F(Swf, JoinsThePartsOfAJobThatHasNoRecordOfItsOwn) {
+  EXPECT_THAT(
+      jobs_in(swf(1, 0, "4", 1, 60, 2) + swf(2, 1, "9", 1, 60) + swf(3, 2, "7", 1, 60) +
+              swf(2, -1, "9", 1, 60, 3) + swf(1, -1, "6", 1, 60, 4)),
+      ElementsAre("1 @0 10/60 1x(100 0 0)", "2 @1 9/60 1x(100 0 0)", "3 @2 7/60 1x(100 0 0)"));
+}
+
+TEST_F(Swf, LetsAJobFollowItsPrecedingJobAndNamesFieldsThatWouldMatter) {
+  const JobLog log = log_of(R"(7 0 0 9 1 -1 -1 1 60 -1 1 1 1 1 1 1 -1 -1
+8 0 0 9 1 -1 -1 1 60 512 1 1 1 1 1 1 7 30
+9 0 0 9 1 -1 -1 1 60 -1 1 1 1 1 1 2 3 -1)");
+
+  EXPECT_THAT(log.dependencies, ElementsAre(FieldsAre(1, 0)));
+  EXPECT_THAT(log.unused_columns, ElementsAre("memory requested", "think time", "partition"));
 }
 
 TEST_F(Swf, TakesTheMachineFromMaxProcsOrElseMaxNodes) {
@@ -285,8 +305,30 @@ TEST_F(JobspecLines, NameTheLineOfAFault) {
   EXPECT_THAT(complaint(good + "{}"), testing::AllOf(StartsWith("log:2: "), HasSubstr("jobspec")));
 }
 
+TEST_F(Logs, ReadAlibabasSpotList) {
+  const JobLog log = log_of(
+      "job_name,organization,gpu_model,cpu_request,gpu_request,worker_num,submit_time,duration,job_"
+      "type\n"
+      "70,2,H800,15.0,0.5,4,20.0,300.0,Spot\n");
+
+  EXPECT_THAT(jobs_of(log), ElementsAre("70 @20 300/300 4x(1500 50 0 H800)"));
+  EXPECT_THAT(log.unused_columns, ElementsAre("organization", "job_type"));
+}
+
+TEST_F(Logs, NameTheColumnsThatNoReaderUsed) {
+  const auto nodes = read_nodes(file_with("n.csv", "name,,,cpus,ram\na,,x,1,2\n"));
+
+  EXPECT_THAT(nodes.unused_columns, ElementsAre("column 3", "ram"));
+  EXPECT_THAT(
+      read_capacity(file_with("c.csv", "time,name,cpus,gpus,memory\n"), nodes.rows).unused_columns,
+      ElementsAre("memory"));
+  EXPECT_THAT(
+      log_of("name,cpu_milli,qos,creation_time,deletion_time\np-1,1000,LS,0,5\n").unused_columns,
+      ElementsAre("qos"));
+}
+
 std::vector<NodeRecord> nodes_of(std::string_view text) {
-  return read_nodes(file_with("n.csv", text));
+  return read_nodes(file_with("n.csv", text)).rows;
 }
 
 TEST_F(NodeLists, GiveTheSameNodeInEachDialect) {
@@ -317,7 +359,7 @@ TEST_F(NodeLists, RefuseANodeThatCannotBe) {
 TEST_F(NodeLists, HaveCapacityChangesInOrderOfTimeAndWithinTheirSize) {
   const auto nodes = nodes_of("name,cpus,gpus\na,8,2\nb,4,0\n");
   const auto changes = [&](const std::string& rows) {
-    return read_capacity(file_with("c.csv", "time,name,cpus,gpus\n" + rows), nodes);
+    return read_capacity(file_with("c.csv", "time,name,cpus,gpus\n" + rows), nodes).rows;
   };
   EXPECT_THAT(changes("9,a,1,1\n5,b,0,0\n9,a,,0.5\n"),
               ElementsAre(FieldsAre(time_at(5), 1, 0, 0), FieldsAre(time_at(9), 0, 100, 100),

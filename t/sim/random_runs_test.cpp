@@ -6,11 +6,12 @@
 #include <map>
 #include <random>
 
-#include "canopy/match/policy.hpp"
-#include "canopy/match/queue/queue.hpp"
-#include "canopy/utils/sim/simulate.hpp"
-#include "canopy/utils/sim/victims.hpp"
-#include "scratch_folder.hpp"
+#include "match/policies/policy.hpp"
+#include "match/schedule/backfill/queue.hpp"
+#include "t/scratch_folder.hpp"
+#include "utils/sim/machine.hpp"
+#include "utils/sim/simulate.hpp"
+#include "utils/sim/victims.hpp"
 
 namespace canopy::sim {
 namespace {

@@ -1,13 +1,13 @@
-#include "canopy/utils/sim/results/results.hpp"
+#include "utils/sim/results/results.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <unistd.h>
 
-#include "canopy/utils/sim/results/progress_bar.hpp"
-#include "complaint.hpp"
-#include "scratch_folder.hpp"
+#include "t/complaint.hpp"
+#include "t/scratch_folder.hpp"
+#include "utils/sim/results/progress_bar.hpp"
 
 namespace canopy::sim {
 namespace {
@@ -60,7 +60,7 @@ TEST(Summary, SetsEnergyBesideTheMakespanAndSaysWhatIsMissing) {
   for (Outcome& run : runs) run.totals.push_back({"evictions", "evictions", Unit::count, 1200});
   runs[0].totals.push_back({"energy_joules", "energy", Unit::joules, 2000});
   runs[1].totals.push_back({"energy_joules", "energy", Unit::joules, 2500});
-  runs[1].never_ran = {{"too large", 2}};
+  runs[1].never_ran = {{{"too large", 2}}};
 
   EXPECT_EQ(summary_table(runs),
             "load                      1                  2\n"
@@ -133,7 +133,7 @@ TEST(Report, KeepsNamesAsText) {
   const std::string html = report_html({{run, run}});
 
   EXPECT_THAT(html, Not(HasSubstr("<u>")));
-  EXPECT_THAT(html, HasSubstr("job &#60;u&#62;: 2 CPUs, waited 0 s, ran 10 s"));
+  EXPECT_THAT(html, HasSubstr("job &lt;u&gt;: 2 CPUs, waited 0 s, ran 10 s"));
 }
 
 TEST(Report, ShowsTheBestRunTheSpreadOfWaitsAndTheirCauses) {

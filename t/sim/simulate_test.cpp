@@ -1,15 +1,15 @@
 // The simulator's choices, each by its smallest example, and the program around them.
-#include "canopy/utils/sim/simulate.hpp"
+#include "utils/sim/simulate.hpp"
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <numeric>
 
-#include "canopy/utils/sim/results/figures.hpp"
-#include "canopy/utils/sim/results/results.hpp"
-#include "complaint.hpp"
-#include "scratch_folder.hpp"
+#include "t/complaint.hpp"
+#include "t/scratch_folder.hpp"
+#include "utils/sim/results/figures.hpp"
+#include "utils/sim/results/results.hpp"
 
 namespace canopy::sim {
 namespace {

@@ -11,7 +11,7 @@ if(NOT CANOPY_SANITIZE)
 endif()
 
 # The product has no switch that makes it go wrong, so the test of --verify links a fault into it.
-set(release _ZN6canopy8Planners7releaseERKNS_4TreeERKNS_4PlanE)  # Planners::release
+set(release _ZN6canopy17AggregatePlanners7releaseERKNS_4TreeERKNS_4PlanE)
 add_executable(faulty-query ${PROJECT_SOURCE_DIR}/utils/shell/main.cpp faulty/planners.cpp)
 target_link_libraries(faulty-query PRIVATE canopy_shell)
 target_link_options(faulty-query PRIVATE

@@ -2,8 +2,8 @@
 
 #include <future>
 
-#include "canopy/utils/capi/reapi_cli.h"
-#include "samples.hpp"
+#include "t/utils/samples.hpp"
+#include "utils/capi/reapi_cli.h"
 
 namespace canopy {
 namespace {

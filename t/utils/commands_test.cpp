@@ -1,7 +1,7 @@
-#include "canopy/utils/shell/commands.hpp"
+#include "utils/shell/commands.hpp"
 
-#include "canopy/resource/limits.hpp"
-#include "shell_fixture.hpp"
+#include "resource/limits.hpp"
+#include "t/utils/shell_fixture.hpp"
 
 namespace canopy {
 namespace {

@@ -1,6 +1,6 @@
-#include "canopy/utils/shell/completion.hpp"
+#include "utils/shell/completion.hpp"
 
-#include "shell_fixture.hpp"
+#include "t/utils/shell_fixture.hpp"
 
 namespace canopy {
 namespace {

@@ -1,5 +1,5 @@
 // Where the shell's answers differ from Fluxion's on purpose.
-#include "shell_fixture.hpp"
+#include "t/utils/shell_fixture.hpp"
 
 namespace canopy {
 namespace {

@@ -1,10 +1,11 @@
-#include "canopy/utils/engine.hpp"
+#include "utils/engine.hpp"
 
 #include <gmock/gmock.h>
 
-#include "canopy/utils/lookup.hpp"
-#include "canopy/utils/verification.hpp"
-#include "samples.hpp"
+#include "match/schedule/request_cache.hpp"
+#include "match/schedule/verification.hpp"
+#include "t/utils/samples.hpp"
+#include "utils/lookup.hpp"
 
 namespace canopy {
 namespace {
@@ -38,6 +39,29 @@ TEST(Engine, BooksNothingIfTheFormatCannotExpressTheSet) {
   EXPECT_EQ(set, "earlier text");
   EXPECT_TRUE(engine.ledger().bookings().empty());
   EXPECT_EQ(engine.next_job(), JobId{1});
+}
+
+TEST(Engine, NamesTheFileAtHandThoughAnotherHadTheSameText) {
+  Engine engine = Engine::from_text({"machine.yaml", R"(version: 1
+machine: {type: cluster, with: [{type: node, count: 5, with: [
+  {type: memory, size: 1000, divisible: true}]}]})"});
+  const std::string crumbs = R"(version: 1
+resources: [{type: slot, count: {min: 1}, label: a, with: [{type: memory, count: 0.001}]}]
+tasks: []
+attributes: {system: {duration: 1}})";
+
+  for (const std::string name : {"a.yaml", "b.yaml"})
+    EXPECT_THAT(([&] {
+                  engine.match(Operation::allocate, {name, crumbs}, nullptr);
+                }),
+                ThrowsMessage<InputError>(testing::StartsWith(name + ":2: the slots cut")));
+}
+
+TEST(Engine, CountsNoVisitsOfAnEarlierMatchForSatisfiability) {
+  Engine engine = two_nodes();
+
+  EXPECT_GT(allocate(engine, samples::cores(1)).effort.entered, 0U);
+  EXPECT_EQ(engine.match(Operation::satisfiability, {"job", samples::cores(1)}).effort.entered, 0U);
 }
 
 TEST(Engine, PrintsNothingOfASetThatClashes) {
@@ -94,8 +118,8 @@ TEST(Verification, NamesTheVertexOnWhichTwoSearchesDiffer) {
   const Engine engine = two_nodes();
   const auto holding = [&](std::string_view path, Time start = epoch) {
     const Tree& tree = engine.ledger().tree();
-    const Place place = tree.place_of(vertices_at(engine.graph(), path).front());
-    return Placement{{{start, horizon}, arrange_claims(tree, {{place, Hold::held}})}};
+    const TreePosition position = tree.position_of(vertices_at(engine.graph(), path).front());
+    return Placement{{{start, horizon}, arrange_claims(tree, {{position, Hold::held}})}};
   };
   const auto against = [&](const std::optional<Placement>& other) {
     return [&, other] { verify_placement(engine.ledger(), holding("/cluster0/node0"), other); };

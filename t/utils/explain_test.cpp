@@ -1,5 +1,5 @@
 // `explain`, and requests on one line, as a user types them.
-#include "shell_fixture.hpp"
+#include "t/utils/shell_fixture.hpp"
 
 namespace canopy {
 namespace {
@@ -62,14 +62,13 @@ TEST_F(Explain, NamesWhatIsShortWhereTheTotalsAreEnough) {
   const std::string a_core_of_each_socket =
       "match allocate --shape socket=8/slot/core --duration 9";
 
-  EXPECT_THAT(after(a_core_of_each_socket, "--shape node/slot/[core=2;gpu]"),
+  EXPECT_THAT(after(a_core_of_each_socket, "--shape node/socket/slot/[core=2;gpu]"),
               HasSubstr("4 nodes have too few free core where the request needs them"));
 }
 
 TEST_F(Explain, CountsTheHostsOfASlot) {
-  EXPECT_THAT(
-      after("match allocate --shape slot=5/gpu --duration 9", "--shape slot=4/[core;gpu]"),
-      StartsWith("Not now; fits at 9. Needs 4 slots, and 3 of 8 sockets have room for one."));
+  EXPECT_THAT(after("match allocate --shape slot=5/gpu --duration 9", "--shape slot=4/[core;gpu]"),
+              StartsWith("Not now; fits at 9. Needs 4 slots, and 3 of 4 nodes have room for one."));
 }
 
 TEST_F(Explain, LooksInsideARackForWhatIsDownOrForbidden) {

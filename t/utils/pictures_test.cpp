@@ -1,13 +1,16 @@
 // The folded view, and the commands `tree` and `graph`.
+#include <sys/wait.h>
+
+#include <csignal>
 #include <cstdlib>
 #include <random>
 #include <regex>
 
-#include "canopy/graphs/picture/view.hpp"
-#include "canopy/graphs/picture/wording.hpp"
-#include "canopy/utils/engine.hpp"
-#include "graphs/set_fixture.hpp"
-#include "shell_fixture.hpp"
+#include "graphs/picture/view.hpp"
+#include "graphs/picture/wording.hpp"
+#include "t/graphs/set_fixture.hpp"
+#include "t/utils/shell_fixture.hpp"
+#include "utils/engine.hpp"
 
 namespace canopy {
 namespace {
@@ -44,7 +47,7 @@ void set_down(Engine& engine, std::string_view path) {
   engine.set_status(engine.graph().find_path(path), Status::down);
 }
 
-View view_of(const Engine& engine) { return picture::fold(engine.ledger(), {&root_place, 1}); }
+View view_of(const Engine& engine) { return picture::fold(engine.ledger(), {&root_position, 1}); }
 
 // Without the lines and the padding: "node0 held 0/1 job 1".
 std::string bare(const std::string& outline) {
@@ -55,6 +58,16 @@ std::size_t count_of(std::string_view part, std::string_view text) {
   std::size_t count = 0;
   for (auto at = text.find(part); at != text.npos; at = text.find(part, at + 1)) ++count;
   return count;
+}
+
+TEST(Outline, OfASubtreeHeedsWhatIsDownAboveIt) {
+  Engine engine = cluster_of("{type: rack, count: 2, with: [" + nodes_entry(2) + "]}");
+  submit(engine, share_of_node(1, "4"));
+  set_down(engine, "/cluster0/rack1");
+
+  EXPECT_THAT(bare(engine.outline("/cluster0/rack0/node0")), HasSubstr("core0 held 0/1 job 1"));
+  EXPECT_THAT(bare(engine.outline("/cluster0/rack0/node1")), HasSubstr("node1 free 1/1"));
+  EXPECT_THAT(bare(engine.outline("/cluster0/rack1/node2")), HasSubstr("node2 down 0/1"));
 }
 
 TEST(Outline, FoldsAnIdleMachineToOneLineAType) {
@@ -167,12 +180,12 @@ TEST(PictureWords, AreCutBetweenNamesOrBetweenCharacters) {
 // An open box holds just what the boxes inside it hold.
 void expect_sums(const Box& box) {
   if (box.inside.empty()) return;
-  for (const auto& [type, tally] : box.tallies) {
+  for (const auto& [type, tally] : box.totals_by_type) {
     if (type == box.type) continue;
     for (const State state : picture::all_states) {
       Amount sum = 0;
       for (const Box& inner : box.inside)
-        if (inner.tallies.contains(type)) sum += inner.tallies.at(type)[state];
+        if (inner.totals_by_type.contains(type)) sum += inner.totals_by_type.at(type)[state];
       EXPECT_EQ(sum, tally[state]) << box.names;
     }
   }
@@ -196,10 +209,10 @@ TEST_P(BusyMachine, FitsTwoScreensAndLosesNothing) {
 
   const View view = view_of(engine);
   const TypeId core = *engine.graph().find_type("core");
-  EXPECT_EQ(view.tallies.at(core)[State::held], cores_in_use);
+  EXPECT_EQ(view.totals_by_type.at(core)[State::held], cores_in_use);
   expect_sums(view.tops.at(0));
   Amount cores_on_map = 0;
-  for (const picture::Tile& tile : view.map) cores_on_map += tile.tallies.at(core).total();
+  for (const picture::Tile& tile : view.map) cores_on_map += tile.totals_by_type.at(core).total();
   EXPECT_EQ(cores_on_map, 40'000);
   EXPECT_LE(view.map.size(), 128);
   EXPECT_LT(count_of("\n", engine.outline()), 100);
@@ -280,7 +293,7 @@ TEST_F(PictureCommands, BadWordsAreNamedAndLeaveTheOldFile) {
       {"tree /cluster0/rack9", "no vertex has the path '/cluster0/rack9'"},
       {"graph a.sgv", "unknown picture format 'sgv'"},
       {"graph picture", "'picture' needs an extension"},
-      {"graph machine.gv", "would overwrite the machine file"},
+      {"graph machine.gv", "would overwrite the input file"},
       {"graph absent/a.gv", "absent/a.gv: cannot be written"},
   };
   for (const auto& [command, cause] : cases) {
@@ -313,6 +326,26 @@ TEST_F(PictureCommands, AFailureOfGraphvizLeavesTheOldFile) {
 
   EXPECT_THAT(on_racks("graph a.png\n").err, HasSubstr("drew no picture: no renderer"));
   EXPECT_EQ(read("a.png"), "old");
+}
+
+TEST_F(PictureCommands, WorkInAHostThatIgnoresOrReapsItsChildren) {
+  const auto reap = +[](int) {
+    while (::waitpid(-1, nullptr, WNOHANG) > 0) continue;
+  };
+  const auto with_either_host = [&](const std::string& script, const auto& error) {
+    for (const auto handler : {SIG_IGN, reap}) {
+      const auto before = std::signal(SIGCHLD, handler);
+      EXPECT_THAT(on_racks(script).err, error);
+      std::signal(SIGCHLD, before);
+    }
+  };
+  with_either_host("graph a.svg\n", IsEmpty());
+
+  hide_graphviz();
+  write("dot", "#!/bin/sh\necho half a picture\nexit 1\n");
+  std::filesystem::permissions("dot", std::filesystem::perms::owner_all);
+  with_either_host("graph a.svg\n", HasSubstr("drew no picture: exit status 1"));
+  EXPECT_THAT(read("a.svg"), EndsWith("</svg>\n"));
 }
 
 }  // namespace

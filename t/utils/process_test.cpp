@@ -6,7 +6,7 @@
 
 #include <csignal>
 
-#include "shell_fixture.hpp"
+#include "t/utils/shell_fixture.hpp"
 
 namespace canopy {
 namespace {

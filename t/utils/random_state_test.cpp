@@ -1,12 +1,14 @@
 // Two engines take the same random steps. One is saved and restored along the way, and must never
-// answer otherwise than its twin.
+// answer otherwise than one that was never saved.
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
-#include "canopy/graphs/dump.hpp"
-#include "canopy/utils/engine.hpp"
-#include "match/random_inputs.hpp"
-#include "samples.hpp"
+#include "graphs/dump.hpp"
+#include "graphs/writers.hpp"
+#include "match/policies/policy.hpp"
+#include "t/match/random_inputs.hpp"
+#include "t/utils/samples.hpp"
+#include "utils/engine.hpp"
 
 namespace canopy {
 namespace {
@@ -37,10 +39,10 @@ class RandomSteps {
  private:
   const Graph& graph() const { return engine_.graph(); }
   const Tree& tree() const { return engine_.ledger().tree(); }
-  Place any_place() { return Place(dice_.from(0, int(tree().size()) - 1)); }
+  TreePosition any_position() { return TreePosition(dice_.from(0, int(tree().size()) - 1)); }
   JobId any_job() { return JobId{number_of(engine_.next_job()) - dice_.from(0, 4)}; }
-  std::string path_of(Place place) const {
-    return graph().path(tree().subsystem(), tree().vertex(place)).value_or("");
+  std::string path_of(TreePosition position) const {
+    return graph().path(tree().subsystem(), tree().vertex(position)).value_or("");
   }
 
   std::string jgf_of(std::span<const Claim> claims) const {
@@ -82,7 +84,7 @@ class RandomSteps {
     const auto window =
         dice_.one_in(4) ? std::nullopt : std::optional(Window{start, start + Duration{90}});
     const JobId job{dice_.from(-3, 40)};
-    const Claim claim{any_place(), dice_.among({Hold::held, Hold::whole})};
+    const Claim claim{any_position(), dice_.among({Hold::held, Hold::whole})};
     return {"update",
             [=, set = jgf_of(arrange_claims(tree(), {claim}))](Engine& engine, std::string& said) {
               say(engine.update(job, set_reader_named("jgf"), {"set.json", set}, window), said);
@@ -98,7 +100,7 @@ class RandomSteps {
     const Booking* booking = engine_.ledger().find(job);
     if (!booking || booking->plan.claims.empty()) return match();
     Claim claim = booking->plan.claims.front();
-    if (claim.hold == Hold::whole) claim = {Place(index_of(claim.place) + 1), Hold::held};
+    if (claim.hold == Hold::whole) claim = {TreePosition(index_of(claim.place) + 1), Hold::held};
     return {
         "cancel part", [job, set = jgf_of({&claim, 1})](Engine& engine, std::string& said) {
           said = engine.cancel_part(job, set_reader_named("jgf"), {"set.json", set}) ? "all" : "";
@@ -108,33 +110,33 @@ class RandomSteps {
   // A new vertex anywhere. Its path may be one of its own, and it may become the second parent of
   // an old vertex.
   Step attach() {
-    const auto old_node = [&](std::string_view id, Place place) {
+    const auto old_node = [&](std::string_view id, TreePosition position) {
       return fmt::format(R"({{"id": "{}", "metadata": {{"type": "old", "rank": {}, )"
                          R"("paths": {{"containment": "{}"}}}}}})",
-                         id, graph().rank(tree().vertex(place)), path_of(place));
+                         id, graph().rank(tree().vertex(position)), path_of(position));
     };
-    const Place parent = dice_.one_in(2) ? root_place : any_place();
+    const TreePosition parent = dice_.one_in(2) ? root_position : any_position();
     const int id = 1000 + int(graph().vertex_count());
     const std::string_view type = dice_.among({"node", "core", "shelf"});
     const std::string jgf = fmt::format(
         R"({{"graph": {{"nodes": [{0}, {1}, {{"id": "{2}", "metadata": {{"type": "{3}", )"
         R"("id": {2}, "paths": {{"containment": "{4}/{3}{2}"}}}}}}], )"
         R"("edges": [{{"source": "1", "target": "{2}"}}{5}]}}}})",
-        old_node("1", parent), old_node("2", any_place()), id, type,
+        old_node("1", parent), old_node("2", any_position()), id, type,
         dice_.one_in(4) ? "/elsewhere" : path_of(parent),
         dice_.one_in(4) ? fmt::format(R"(, {{"source": "{}", "target": "2"}})", id) : "");
     return {"attach", [jgf](Engine& engine, std::string&) { engine.attach({"more.json", jgf}); }};
   }
 
   Step remove() {
-    return {"remove", [path = path_of(any_place())](Engine& engine, std::string&) {
+    return {"remove", [path = path_of(any_position())](Engine& engine, std::string&) {
               engine.remove_path(path);
             }};
   }
 
   Step mark() {
-    const Place place = any_place(), node = tree().node_above(place);
-    const std::vector vertices{tree().vertex(node == nowhere || dice_.one_in(3) ? place : node)};
+    const TreePosition position = any_position(), node = tree().node_above(position);
+    const std::vector vertices{tree().vertex(node == nowhere || dice_.one_in(3) ? position : node)};
     if (dice_.one_in(3))
       return {"status", [vertices, status = dice_.among({Status::up, Status::down})](
                             Engine& engine, std::string&) { engine.set_status(vertices, status); }};

@@ -8,10 +8,10 @@
 #include <filesystem>
 #include <fstream>
 
-#include "canopy/resource/text/file.hpp"
-#include "canopy/utils/shell/program.hpp"
-#include "samples.hpp"
-#include "scratch_folder.hpp"
+#include "resource/text/file.hpp"
+#include "t/scratch_folder.hpp"
+#include "t/utils/samples.hpp"
+#include "utils/shell/program.hpp"
 
 namespace canopy {
 

@@ -4,10 +4,10 @@
 #include <csignal>
 #include <set>
 
-#include "canopy/utils/engine.hpp"
-#include "canopy/utils/state/encoding.hpp"
-#include "complaint.hpp"
-#include "shell_fixture.hpp"
+#include "t/complaint.hpp"
+#include "t/utils/shell_fixture.hpp"
+#include "utils/engine.hpp"
+#include "utils/engine/state/encoding.hpp"
 
 namespace canopy {
 namespace {
@@ -31,6 +31,32 @@ TEST_F(Clock, AReservationIsAllocatedAtItsStartUnlessItWasCancelledOrPassed) {
   EXPECT_THAT(on_two_nodes(script + "cancel 3\nadvance 5m\nlist").out,
               MatchesRegex(".*1, COMPLETED.*2, COMPLETED.*3, CANCELED.*4, ALLOCATED, 300.*"
                            "5, RESERVED, 400.*"));
+}
+
+TEST_F(Clock, PlansAReservationAnewIfItsNodeIsDownWhenItIsDue) {
+  const std::string reserved =
+      "m allocate nodes2.yaml\nm allocate_orelse_reserve nodes1.yaml\nset-status /cluster0/node0 "
+      "down\n";
+  const auto held_after = [&](const std::string& more) {
+    const std::string script = reserved + more + "advance 100\n";
+    return on_two_nodes(script + "find jobid-alloc=2").out.substr(on_two_nodes(script).out.size());
+  };
+
+  EXPECT_THAT(held_after(""), AllOf(HasSubstr("node1"), Not(HasSubstr("node0"))));
+  EXPECT_THAT(held_after("set-status /cluster0/node0 up\n"), HasSubstr("node0"));
+}
+
+TEST_F(Clock, KeepsAReservationThatHasLostANodePendingAlsoThroughASave) {
+  on_two_nodes(
+      "m allocate nodes2.yaml\nm allocate_orelse_reserve nodes2.yaml\n"
+      "remove /cluster0/node0 true\nsave lost");
+  EXPECT_THAT(run({"--restore", "lost"}, "advance 100\ninfo 2").out, HasSubstr("2, PENDING"));
+
+  on_two_nodes(
+      "m allocate nodes2.yaml\nm allocate_orelse_reserve nodes2.yaml\n"
+      "set-status /cluster0/node0 down\nadvance 150\nsave down");
+  EXPECT_THAT(run({"--restore", "down"}, "info 2\nset-status /cluster0/node0 up\ninfo 2").out,
+              MatchesRegex(".*2, PENDING.*2, ALLOCATED, 150.*"));
 }
 
 TEST_F(Clock, FindAndPartialCancelSeeABegunReservationAsAnAllocation) {
@@ -152,6 +178,15 @@ TEST_F(Saving, EveryFileOfVersion1StillGivesItsAnswers) {
   }
 }
 
+TEST_F(Saving, AFileOfVersion2StillHasItsWaitingJobs) {
+  const std::string folder = CANOPY_SOURCE_DIR "/t/utils/state-v2/";
+  const Transcript later =
+      run({"--restore", folder + "waiting.state", "--verify"}, read(folder + "later.commands"));
+
+  EXPECT_EQ(later.err, "");
+  EXPECT_EQ(later.out, read(folder + "waiting.answers"));
+}
+
 TEST_F(Saving, RngStartsTheRandomPolicy) {
   const auto answers = [](const std::string& rng) {
     return on_racks(repeated("m allocate cores1.yaml\n", 8), {"-P", "random", "--rng", rng}).out;
@@ -177,8 +212,8 @@ TEST_F(Saving, AnOptionMayBeRepeatedButNotChanged) {
 TEST_F(Saving, NoOutputReplacesTheFileThatTheSessionCameFrom) {
   const std::string saved = read("s");
 
-  EXPECT_THAT(restored("", {"-t", "./s"}).err, HasSubstr("would overwrite the state file"));
-  EXPECT_THAT(on_racks("save ./racks.yaml").err, HasSubstr("would overwrite the machine file"));
+  EXPECT_THAT(restored("", {"-t", "./s"}).err, HasSubstr("would overwrite the input file"));
+  EXPECT_THAT(on_racks("save ./racks.yaml").err, HasSubstr("would overwrite the input file"));
   EXPECT_EQ(read("s"), saved);
   EXPECT_EQ(read("racks.yaml"), samples::racks);
 }
@@ -215,7 +250,7 @@ TEST_F(Saving, AFileThatCannotBeUsedIsRefusedWithTheCause) {
       {saved + "\r\n", "2 bytes follow its end"},
       {std::string(saved).erase(saved.find('\r'), 1), "copied or edited as text"},
       {std::string(saved).replace(saved.find("low"), 3, "law"), "its checksum is wrong"},
-      {state::sealed(body, 2), "has format version 2, and this release reads up to version 1"},
+      {state::sealed(body, 3), "has format version 3, and this release reads up to version 2"},
       {state::sealed(body + "xy"), "2 bytes are left over"},
       {state::sealed(std::string(body).replace(body.find("low"), 3, "law")), "policy 'law'"},
   };

@@ -1,10 +1,10 @@
-#include "canopy/utils/capi/boundary.hpp"
+#include "utils/capi/boundary.hpp"
 
 #include <fmt/core.h>
 
 #include <cstring>
 
-#include "canopy/resource/text/quote.hpp"
+#include "resource/text/quote.hpp"
 
 namespace canopy::capi {
 namespace {

@@ -7,8 +7,8 @@
 #include <string>
 #include <string_view>
 
-#include "canopy/utils/capi/reapi_cli.h"
-#include "canopy/utils/engine.hpp"
+#include "utils/capi/reapi_cli.h"
+#include "utils/engine.hpp"
 
 struct reapi_cli_ctx {
   std::optional<canopy::Engine> engine;

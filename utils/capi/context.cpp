@@ -1,6 +1,6 @@
 // The C functions that make, load, copy and describe a context.
-#include "canopy/resource/text/document.hpp"
-#include "canopy/utils/capi/boundary.hpp"
+#include "resource/text/document.hpp"
+#include "utils/capi/boundary.hpp"
 
 using namespace canopy;
 using namespace canopy::capi;

@@ -1,5 +1,6 @@
 // The C functions that match, book and cancel jobs.
-#include "canopy/utils/capi/boundary.hpp"
+#include "graphs/sets.hpp"
+#include "utils/capi/boundary.hpp"
 
 using namespace canopy;
 using namespace canopy::capi;

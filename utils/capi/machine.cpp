@@ -1,7 +1,7 @@
 // The C functions that search and change the machine.
-#include "canopy/resource/text/quote.hpp"
-#include "canopy/utils/capi/boundary.hpp"
-#include "canopy/utils/lookup.hpp"
+#include "resource/text/quote.hpp"
+#include "utils/capi/boundary.hpp"
+#include "utils/lookup.hpp"
 
 using namespace canopy;
 using namespace canopy::capi;

@@ -15,6 +15,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdlib.h> /* free(), which bindings expect from this header */
 
 #ifdef __cplusplus
 extern "C" {

@@ -3,11 +3,11 @@
 #include <filesystem>
 #include <iostream>
 
-#include "canopy/graphs/grug/picture.hpp"
-#include "canopy/resource/error.hpp"
-#include "canopy/resource/limits.hpp"
-#include "canopy/resource/text/file.hpp"
-#include "canopy/resource/text/quote.hpp"
+#include "graphs/grug/picture.hpp"
+#include "resource/error.hpp"
+#include "resource/limits.hpp"
+#include "resource/text/file.hpp"
+#include "resource/text/quote.hpp"
 
 namespace canopy {
 namespace {
@@ -17,9 +17,8 @@ namespace options = boost::program_options;
 constexpr std::string_view usage = "Usage: grug2dot [-m] NAME.graphml";
 
 void draw(const std::string& file, RecipeDetail detail) {
+  const InputProtection protection;
   const std::string picture = std::filesystem::path(file).replace_extension(".dot");
-  if (picture == file)
-    throw InputError(file, "the picture would replace the recipe: rename it to NAME.graphml");
   const std::string text = read_file(file, limits::machine_xml_bytes);
   write_file(picture, recipe_as_dot(read_recipe({file, text}), detail));
 }

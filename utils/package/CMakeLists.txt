@@ -2,15 +2,14 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-set(rooms planner resource graphs match utils)
+set(rooms planner resource graphs match schedule utils sim)
 
 add_library(canopy SHARED)
 foreach(room IN LISTS rooms)
   target_sources(canopy PRIVATE $<TARGET_OBJECTS:canopy_${room}>)
 endforeach()
-target_link_libraries(canopy PRIVATE canopy_utils)
+target_link_libraries(canopy PRIVATE canopy_sim)
 target_link_options(canopy PRIVATE LINKER:-Bsymbolic-functions)
-target_include_directories(canopy INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 # Before version 1, each minor release may change the C++ interface.
 set_target_properties(canopy PROPERTIES LINKER_LANGUAGE CXX VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
@@ -24,11 +23,10 @@ set_target_properties(canopy_cxx PROPERTIES EXPORT_NAME cxx)
 install(TARGETS resource-query)
 install(TARGETS canopy canopy_cxx EXPORT Canopy)
 install(FILES ../capi/reapi_cli.h TYPE INCLUDE)
-install(SCRIPT headers.cmake)
-install(CODE "set(headers \"${CMAKE_INSTALL_INCLUDEDIR}/canopy\")
-  cmake_path(ABSOLUTE_PATH CMAKE_INSTALL_PREFIX OUTPUT_VARIABLE prefix)
-  cmake_path(ABSOLUTE_PATH headers BASE_DIRECTORY \${prefix})
-  install_headers(\"${PROJECT_SOURCE_DIR}\" \${headers})")
+# Bindings that were written for Fluxion include it by its path there.
+install(FILES ../capi/reapi_cli.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/resource/reapi/bindings/c)
+configure_file(../capi/reapi_cli.h include/resource/reapi/bindings/c/reapi_cli.h COPYONLY)
+include(headers.cmake)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Canopy)
 write_basic_package_version_file(CanopyConfigVersion.cmake COMPATIBILITY SameMinorVersion)

@@ -1,13 +1,13 @@
-#include "canopy/utils/shell/arguments.hpp"
+#include "utils/shell/arguments.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "canopy/resource/text/file.hpp"
-#include "canopy/resource/text/names.hpp"
-#include "canopy/resource/text/number.hpp"
-#include "canopy/resource/text/quote.hpp"
+#include "resource/text/file.hpp"
+#include "resource/text/names.hpp"
+#include "resource/text/number.hpp"
+#include "resource/text/quote.hpp"
 
 namespace canopy::shell {
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "canopy/resource/text/source.hpp"
+#include "resource/error.hpp"
 
 namespace canopy::shell {
 

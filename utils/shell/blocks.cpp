@@ -1,8 +1,8 @@
-#include "canopy/utils/shell/blocks.hpp"
+#include "utils/shell/blocks.hpp"
 
 #include <fmt/core.h>
 
-#include "canopy/resource/text/number.hpp"
+#include "resource/text/number.hpp"
 
 namespace canopy::shell {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "canopy/utils/shell/shell.hpp"
+#include "utils/shell/shell.hpp"
 
 namespace canopy::shell {
 

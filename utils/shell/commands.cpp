@@ -1,14 +1,14 @@
-#include "canopy/utils/shell/commands.hpp"
+#include "utils/shell/commands.hpp"
 
 #include <fmt/core.h>
 
-#include "canopy/resource/text/names.hpp"
-#include "canopy/resource/text/split.hpp"
-#include "canopy/utils/shell/job_commands.hpp"
-#include "canopy/utils/shell/job_words.hpp"
-#include "canopy/utils/shell/machine_commands.hpp"
-#include "canopy/utils/shell/picture_commands.hpp"
-#include "canopy/utils/shell/shell.hpp"
+#include "resource/text/names.hpp"
+#include "resource/text/split.hpp"
+#include "utils/shell/job_commands.hpp"
+#include "utils/shell/job_words.hpp"
+#include "utils/shell/machine_commands.hpp"
+#include "utils/shell/picture_commands.hpp"
+#include "utils/shell/shell.hpp"
 
 namespace canopy::shell {
 namespace {
@@ -69,7 +69,7 @@ constexpr Command table[] = {
 
 }  // namespace
 
-std::string_view Usage::parameter(std::size_t position) const {
+std::string_view Synopsis::parameter(std::size_t position) const {
   if (repeats()) position = std::min(position, most_ - 1);
   std::string_view found;
   std::size_t seen = 0;

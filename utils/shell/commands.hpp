@@ -16,9 +16,9 @@ using Args = std::span<const std::string_view>;
 // A command's parameters as `help` shows them. A word in capitals stands for a value and any other
 // for itself; `a|b` is a choice, `[a]` may be left out, and `A...` may be repeated. A JOBSPEC
 // comes last, and may take many words.
-class Usage {
+class Synopsis {
  public:
-  consteval Usage(const char* text)
+  consteval Synopsis(const char* text)
       : text_(text),
         most_(text_.empty() ? 0 : std::ranges::count(text_, ' ') + 1),
         least_(most_ - std::ranges::count(text_, '[')) {}
@@ -38,7 +38,7 @@ class Usage {
 
 struct Command {
   std::string_view name, alias;
-  Usage usage;
+  Synopsis usage;
   std::string_view summary;
   void (*run)(Shell& shell, Args args);  // throws InputError
 };

@@ -1,13 +1,13 @@
-#include "canopy/utils/shell/completion.hpp"
+#include "utils/shell/completion.hpp"
 
 #include <algorithm>
 #include <cctype>
 #include <filesystem>
 
-#include "canopy/resource/text/split.hpp"
-#include "canopy/utils/shell/commands.hpp"
-#include "canopy/utils/shell/job_words.hpp"
-#include "canopy/utils/shell/words.hpp"
+#include "resource/text/split.hpp"
+#include "utils/shell/commands.hpp"
+#include "utils/shell/job_words.hpp"
+#include "utils/shell/words.hpp"
 
 namespace canopy::shell {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "canopy/utils/engine.hpp"
+#include "utils/engine.hpp"
 
 namespace canopy::shell {
 

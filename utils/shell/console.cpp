@@ -1,12 +1,17 @@
-#include "canopy/utils/shell/console.hpp"
+#include "utils/shell/console.hpp"
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/sendfile.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <climits>
+#include <filesystem>
 #include <system_error>
 #include <utility>
+
+#include "resource/text/input_files.hpp"
 
 namespace canopy::shell {
 namespace {
@@ -22,6 +27,26 @@ bool write_all(int descriptor, std::string_view text) {
       return false;
   }
   return true;
+}
+
+bool copy_all(int from, int to) {
+  off_t offset = 0;
+  ssize_t copied = 0;
+  while ((copied = TEMP_FAILURE_RETRY(::sendfile(to, from, &offset, INT_MAX))) > 0) continue;
+  return copied == 0;
+}
+
+// A copy that goes away with the process, or -1 if none can be made.
+int nameless_copy_of(const std::string& file) {
+  std::error_code absent;
+  std::string name = std::filesystem::temp_directory_path(absent) / ".canopy-XXXXXX";
+  int copy = ::mkostemp(name.data(), O_CLOEXEC);
+  if (copy < 0) return -1;
+  ::unlink(name.c_str());
+  const int original = ::open(file.c_str(), O_RDONLY | O_CLOEXEC);
+  if (!copy_all(original, copy)) ::close(std::exchange(copy, -1));
+  if (original >= 0) ::close(original);
+  return copy;
 }
 
 }  // namespace
@@ -42,13 +67,28 @@ Console::Console(Descriptors descriptors)
 
 Console::~Console() {
   if (results_ != descriptors_.out) ::close(results_);
+  if (old_results_ >= 0) ::close(old_results_);
 }
 
+// Results are written as they come, so the file is emptied before it is known which jobspecs the
+// commands will read.
 void Console::send_results_to(const std::string& file) {
+  refuse_overwriting(file);
+  std::error_code not_regular;
+  if (std::filesystem::file_size(file, not_regular) > 0 && !not_regular) {
+    old_results_ = nameless_copy_of(file);
+    note_overwritten(file);
+  }
   const int opened = ::open(file.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
   if (opened < 0) throw StreamError("cannot create " + file);
   results_ = opened;
   results_file_ = file;
+}
+
+bool Console::put_back_results_file() noexcept {
+  if (current_ == results_) buffer_.clear();
+  return ::ftruncate(results_, 0) == 0 && ::lseek(results_, 0, SEEK_SET) == 0 &&
+         copy_all(old_results_, results_);
 }
 
 void Console::flush() {

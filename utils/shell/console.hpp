@@ -26,8 +26,12 @@ class Console {
   Console(const Console&) = delete;
   ~Console();
 
-  // Sends the results to a file, which is emptied first, in place of standard output.
+  // Sends the results to a file, which is emptied first, in place of standard output. Throws
+  // InputError if that is an input.
   void send_results_to(const std::string& file);
+  // Gives that file its old text again, for when a command names it as input. Returns whether it
+  // could.
+  bool put_back_results_file() noexcept;
 
   // Each gives the buffer to append to, until another stream is asked for.
   std::string& results() { return buffer_for(results_); }
@@ -49,6 +53,7 @@ class Console {
   Descriptors descriptors_;
   int results_;
   std::string results_file_;
+  int old_results_ = -1;  // a nameless copy of what that file held
   int current_;
   bool is_at_terminal_;  // standard input is one, so a person is there
   std::string buffer_;

@@ -1,4 +1,4 @@
-#include "canopy/utils/shell/input.hpp"
+#include "utils/shell/input.hpp"
 
 #include <poll.h>
 #include <unistd.h>
@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <array>
 
-#include "canopy/resource/limits.hpp"
+#include "resource/limits.hpp"
 
 namespace canopy::shell {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "canopy/utils/shell/console.hpp"
+#include "utils/shell/console.hpp"
 
 namespace canopy::shell {
 

@@ -1,15 +1,15 @@
-#include "canopy/utils/shell/job_commands.hpp"
+#include "utils/shell/job_commands.hpp"
 
 #include <fmt/core.h>
 
-#include "canopy/match/explain/explanation.hpp"
-#include "canopy/match/shape.hpp"
-#include "canopy/resource/limits.hpp"
-#include "canopy/resource/text/file.hpp"
-#include "canopy/resource/text/names.hpp"
-#include "canopy/utils/shell/arguments.hpp"
-#include "canopy/utils/shell/blocks.hpp"
-#include "canopy/utils/shell/job_words.hpp"
+#include "match/explain/explanation.hpp"
+#include "match/shape.hpp"
+#include "resource/limits.hpp"
+#include "resource/text/file.hpp"
+#include "resource/text/names.hpp"
+#include "utils/shell/arguments.hpp"
+#include "utils/shell/blocks.hpp"
+#include "utils/shell/job_words.hpp"
 
 namespace canopy::shell {
 namespace {
@@ -164,7 +164,8 @@ void run_partial_cancel(Shell& shell, Args args) {
   const JobId job = job_id(args[0]);
   const SetReader& reader = set_reader_named(args[1]);
   const bool shows_stats = wants_stats(args.subspan(3));
-  const std::size_t claims = claim_count(shell.engine(), job);
+  // Reading the job's claims costs far more than freeing a few of them.
+  const std::size_t claims = shows_stats ? claim_count(shell.engine(), job) : 0;
   shell.engine().cancel_part(job, reader, NamedFile(args[2], limits::machine_bytes).source());
   if (shows_stats)
     print_cancel_stats(shell, "PARTIAL CANCEL", claims, claim_count(shell.engine(), job));

@@ -1,7 +1,7 @@
 // The commands that book, explain, end and list jobs.
 #pragma once
 
-#include "canopy/utils/shell/commands.hpp"
+#include "utils/shell/commands.hpp"
 
 namespace canopy::shell {
 

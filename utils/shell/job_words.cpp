@@ -1,9 +1,9 @@
-#include "canopy/utils/shell/job_words.hpp"
+#include "utils/shell/job_words.hpp"
 
-#include "canopy/match/shape.hpp"
-#include "canopy/resource/text/names.hpp"
-#include "canopy/resource/text/split.hpp"
-#include "canopy/utils/shell/shell.hpp"
+#include "match/shape.hpp"
+#include "resource/text/names.hpp"
+#include "resource/text/split.hpp"
+#include "utils/shell/shell.hpp"
 
 namespace canopy::shell {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <vector>
 
-#include "canopy/match/shape_options.hpp"
-#include "canopy/resource/error.hpp"
-#include "canopy/utils/shell/commands.hpp"
+#include "match/jobspec/shape_options.hpp"
+#include "resource/error.hpp"
+#include "utils/shell/commands.hpp"
 
 namespace canopy::shell {
 

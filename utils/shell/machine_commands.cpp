@@ -1,13 +1,13 @@
-#include "canopy/utils/shell/machine_commands.hpp"
+#include "utils/shell/machine_commands.hpp"
 
 #include <fmt/core.h>
 
-#include "canopy/resource/limits.hpp"
-#include "canopy/resource/text/duration.hpp"
-#include "canopy/resource/text/file.hpp"
-#include "canopy/resource/text/split.hpp"
-#include "canopy/utils/shell/arguments.hpp"
-#include "canopy/utils/shell/blocks.hpp"
+#include "resource/limits.hpp"
+#include "resource/text/duration.hpp"
+#include "resource/text/file.hpp"
+#include "resource/text/split.hpp"
+#include "utils/shell/arguments.hpp"
+#include "utils/shell/blocks.hpp"
 
 namespace canopy::shell {
 namespace {
@@ -77,7 +77,7 @@ void run_get_property(Shell& shell, Args args) {
 void run_advance(Shell& shell, Args args) { shell.engine().advance(parse_duration(args[0])); }
 
 void run_save(Shell& shell, Args args) {
-  write_file(shell.output_file(args[0]), shell.engine().saved_state());
+  write_file(std::string(args[0]), shell.engine().saved_state(), FileUse::state);
 }
 
 }  // namespace canopy::shell

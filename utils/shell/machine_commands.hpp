@@ -1,7 +1,7 @@
 // The commands that search, change and save the machine, and move its clock.
 #pragma once
 
-#include "canopy/utils/shell/commands.hpp"
+#include "utils/shell/commands.hpp"
 
 namespace canopy::shell {
 

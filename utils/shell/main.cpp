@@ -1,6 +1,6 @@
 #include <csignal>
 
-#include "canopy/utils/shell/program.hpp"
+#include "utils/shell/program.hpp"
 
 int main(int argc, char** argv) {
   // A closed pipe or a file size limit is then a failed write, which is reported like any other.

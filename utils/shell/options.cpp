@@ -1,4 +1,4 @@
-#include "canopy/utils/shell/options.hpp"
+#include "utils/shell/options.hpp"
 
 #include <fmt/core.h>
 
@@ -7,14 +7,16 @@
 #include <boost/program_options/value_semantic.hpp>
 #include <sstream>
 
-#include "canopy/graphs/dump.hpp"
-#include "canopy/graphs/readers.hpp"
-#include "canopy/resource/text/names.hpp"
-#include "canopy/resource/text/quote.hpp"
-#include "canopy/utils/help.hpp"
-#include "canopy/utils/shell/arguments.hpp"
-#include "canopy/utils/state/options.hpp"
-#include "canopy/utils/subsystems.hpp"
+#include "graphs/dump.hpp"
+#include "graphs/readers.hpp"
+#include "graphs/writers.hpp"
+#include "match/policies/policy.hpp"
+#include "resource/text/help.hpp"
+#include "resource/text/names.hpp"
+#include "resource/text/quote.hpp"
+#include "utils/engine/state/options.hpp"
+#include "utils/engine/subsystems.hpp"
+#include "utils/shell/arguments.hpp"
 
 namespace canopy::shell {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "canopy/utils/engine.hpp"
+#include "utils/engine.hpp"
 
 namespace canopy::shell {
 

@@ -1,10 +1,10 @@
-#include "canopy/utils/shell/picture_commands.hpp"
+#include "utils/shell/picture_commands.hpp"
 
 #include <filesystem>
 
-#include "canopy/resource/text/file.hpp"
-#include "canopy/resource/text/quote.hpp"
-#include "canopy/utils/shell/shell.hpp"
+#include "resource/text/file.hpp"
+#include "resource/text/quote.hpp"
+#include "utils/shell/shell.hpp"
 
 namespace canopy::shell {
 namespace {
@@ -16,7 +16,7 @@ std::optional<std::string_view> path_in(Args args) {
 }  // namespace
 
 void run_graph(Shell& shell, Args args) {
-  const std::string file = shell.output_file(args[0]);
+  const std::string file(args[0]);
   const std::string extension = std::filesystem::path(file).extension();
   if (extension.size() < 2)
     throw InputError(quote(file) + " needs an extension that names the format, such as .svg");

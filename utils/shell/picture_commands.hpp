@@ -1,7 +1,7 @@
 // The commands that show the machine.
 #pragma once
 
-#include "canopy/utils/shell/commands.hpp"
+#include "utils/shell/commands.hpp"
 
 namespace canopy::shell {
 

@@ -1,35 +1,27 @@
-#include "canopy/utils/shell/program.hpp"
+#include "utils/shell/program.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include <filesystem>
 
-#include "canopy/graphs/dump.hpp"
-#include "canopy/resource/limits.hpp"
-#include "canopy/resource/text/file.hpp"
-#include "canopy/utils/shell/arguments.hpp"
-#include "canopy/utils/shell/options.hpp"
-#include "canopy/utils/shell/shell.hpp"
-#include "canopy/utils/shell/terminal.hpp"
-#include "canopy/utils/verification.hpp"
+#include "graphs/dump.hpp"
+#include "match/schedule/verification.hpp"
+#include "resource/limits.hpp"
+#include "resource/text/file.hpp"
+#include "utils/shell/options.hpp"
+#include "utils/shell/shell.hpp"
+#include "utils/shell/terminal.hpp"
 
 namespace canopy::shell {
 namespace {
 
 constexpr std::int64_t largest_size_hint = 2'000'000;
 
-// `-L site.graphml -o site -g graphml` is an easy slip.
-const std::string& output_file(const std::string& file, const Options& options) {
-  refuse_overwriting(file, options.machine_file, "machine file");
-  if (options.state_file) refuse_overwriting(file, *options.state_file, "state file");
-  return file;
-}
-
 Engine start_engine(const Options& options) {
   if (!options.state_file) return Engine::from_file(options.machine_file, options.engine);
-  const NamedFile file(*options.state_file, limits::machine_bytes);
-  Engine engine = Engine::from_saved_state(file.source(), options.engine.verify);
+  const std::string state = read_file(*options.state_file, limits::machine_bytes, FileUse::state);
+  Engine engine = Engine::from_saved_state({*options.state_file, state}, options.engine.verify);
   require_agreement(options, engine.options());
   return engine;
 }
@@ -53,19 +45,21 @@ ExitStatus run_session(const Options& options, Descriptors descriptors, Console&
       !std::filesystem::exists(default_machine_file))
     throw InputError(fmt::format("name a machine with -L; there is no {}", default_machine_file));
   const Dumper& dumper = dumper_named(options.dump_format);
-  std::optional<std::string> dump_file;
-  if (!options.dump_base.empty())
-    dump_file = output_file(fmt::format("{}.{}", options.dump_base, dumper.name), options);
-  if (!options.results_file.empty())
-    console.send_results_to(output_file(options.results_file, options));
   if (options.size_hint < 0 || options.size_hint > largest_size_hint)
     console.err() += fmt::format("WARNING: -r is outside 0..{}\n", largest_size_hint);
 
+  const InputProtection protection;
+  if (options.commands.empty()) note_input(fmt::format("/dev/fd/{}", descriptors.in));
   Engine engine = start_engine(options);
+  std::optional<std::string> dump_file;
+  if (!options.dump_base.empty()) {
+    dump_file = fmt::format("{}.{}", options.dump_base, dumper.name);
+    refuse_overwriting(*dump_file);  // before the session, which can be long
+  }
+  if (!options.results_file.empty()) console.send_results_to(options.results_file);
   if (options.shows_timings) print_load_figures(engine, console);
   const std::unique_ptr<Input> input = open_input(options, descriptors, engine, console);
   Shell shell(engine, console, *input, options.shows_timings);
-  shell.protect_machine_file(options.machine_file);
   const bool all_ran = shell.run();
 
   if (dump_file) {
@@ -99,6 +93,9 @@ ExitStatus run_program(const std::vector<std::string>& arguments, Descriptors de
     return status;
   } catch (const VerificationError& error) {
     return give_up(console, error.what(), verification_failure);
+  } catch (const InputOverwritten& error) {
+    const char* const loss = console.put_back_results_file() ? "" : ", whose text is lost";
+    return give_up(console, error.what() + std::string(loss), failure);
   } catch (const std::bad_alloc&) {
     return give_up(console, "out of memory", failure);
   } catch (const std::exception& error) {

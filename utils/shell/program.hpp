@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "canopy/utils/shell/console.hpp"
+#include "utils/shell/console.hpp"
 
 namespace canopy::shell {
 

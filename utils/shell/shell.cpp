@@ -1,11 +1,9 @@
-#include "canopy/utils/shell/shell.hpp"
+#include "utils/shell/shell.hpp"
 
-#include <filesystem>
-
-#include "canopy/resource/text/quote.hpp"
-#include "canopy/utils/shell/commands.hpp"
-#include "canopy/utils/shell/words.hpp"
-#include "canopy/utils/verification.hpp"
+#include "match/schedule/verification.hpp"
+#include "resource/text/quote.hpp"
+#include "utils/shell/commands.hpp"
+#include "utils/shell/words.hpp"
 
 namespace canopy::shell {
 
@@ -40,19 +38,6 @@ void Shell::report(std::string_view cause) {
 void Shell::refuse(std::string_view reply) {
   has_failed_ = true;
   console_.results().append(reply) += '\n';
-}
-
-std::string Shell::output_file(std::string_view name) const {
-  std::string file(name);
-  refuse_overwriting(file, machine_file_, "machine file");
-  return file;
-}
-
-void refuse_overwriting(const std::string& output, const std::string& input,
-                        std::string_view what) {
-  std::error_code absent;
-  if (std::filesystem::equivalent(output, input, absent))
-    throw InputError(output, "this output would overwrite the " + std::string(what));
 }
 
 std::string error_line(std::string_view text) { return "ERROR: " + printable(text) + '\n'; }

@@ -4,9 +4,9 @@
 #include <string_view>
 #include <vector>
 
-#include "canopy/utils/engine.hpp"
-#include "canopy/utils/shell/console.hpp"
-#include "canopy/utils/shell/input.hpp"
+#include "utils/engine.hpp"
+#include "utils/shell/console.hpp"
+#include "utils/shell/input.hpp"
 
 namespace canopy::shell {
 
@@ -23,11 +23,6 @@ class Shell {
   Console& console() { return console_; }
   bool shows_timings() const { return shows_timings_; }
 
-  // No command may write over this file.
-  void protect_machine_file(std::string file) { machine_file_ = std::move(file); }
-  // Returns the name. Throws InputError if it leads to the machine file.
-  std::string output_file(std::string_view name) const;
-
   // Both mark the command as failed: the first with a line on standard error, the second with a
   // reply that scripts expect among the results.
   void report(std::string_view cause);
@@ -41,14 +36,10 @@ class Shell {
   Console& console_;
   Input& input_;
   bool shows_timings_;
-  std::string machine_file_;
   bool has_quit_ = false;
   bool has_failed_ = false;
   std::vector<std::string_view> words_;
 };
-
-// Throws InputError if both names lead to one file. `what` says what the input is.
-void refuse_overwriting(const std::string& output, const std::string& input, std::string_view what);
 
 // "ERROR: ", then the text on one line.
 std::string error_line(std::string_view text);

@@ -1,4 +1,4 @@
-#include "canopy/utils/shell/terminal.hpp"
+#include "utils/shell/terminal.hpp"
 
 #include <histedit.h>
 
@@ -8,7 +8,7 @@
 #include <csignal>
 #include <cstdio>
 
-#include "canopy/utils/shell/completion.hpp"
+#include "utils/shell/completion.hpp"
 
 namespace canopy::shell {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "canopy/utils/engine.hpp"
-#include "canopy/utils/shell/input.hpp"
+#include "utils/engine.hpp"
+#include "utils/shell/input.hpp"
 
 namespace canopy::shell {
 

@@ -1,6 +1,6 @@
 find_package(ZLIB REQUIRED GLOBAL)
 
-# The simulator is a library of its own, so that no other program loads zlib.
+# The simulator is a library of its own, so that resource-query loads no zlib.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(canopy_sim STATIC ${sources})

@@ -1,12 +1,13 @@
-// When the jobs of a log become ready: once they have arrived and the jobs before them have ended.
+// When the jobs of a log become ready: once they have arrived, are no longer held, and the jobs
+// before them have ended.
 #pragma once
 
 #include <algorithm>
 #include <numeric>
 #include <utility>
 
-#include "canopy/match/jobspec.hpp"
-#include "canopy/utils/sim/logs/records.hpp"
+#include "match/jobspec.hpp"
+#include "utils/sim/logs/records.hpp"
 
 namespace canopy::sim {
 
@@ -27,7 +28,8 @@ class Arrivals {
       : due_(log.jobs.size()), followers_(log.dependencies) {
     for (std::uint32_t job = 0; job < due_.size(); ++job) {
       const auto& jobspec = log.demands[log.jobs[job].demand].jobspec;
-      due_[job] = {std::max(times[job], jobspec ? jobspec->begin : epoch), job};
+      const Duration hold = log.holds.empty() ? Duration{0} : log.holds[job];
+      due_[job] = {std::max(times[job] + hold, jobspec ? jobspec->begin : epoch), job};
     }
     if (!std::ranges::is_sorted(due_)) std::ranges::sort(due_);
     std::ranges::sort(followers_, {}, &Dependency::after);

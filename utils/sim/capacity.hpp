@@ -1,60 +1,42 @@
-// Capacity that changes over time. What a node has lost is booked for good, like a job, so the
-// matcher, its policies and the totals need no other notion of it. A node whose jobs leave too
-// little for that is overfull: it is down, and what its jobs free is withheld as they end.
+// Capacity that changes over time. To the scheduler, what a node has lost is a job of someone
+// else's that never ends. So the matcher, its policies and the totals need no other notion of it.
 #pragma once
 
-#include <functional>
-#include <set>
+#include <array>
 
-#include "canopy/utils/sim/cluster.hpp"
+#include "match/schedule/scheduler.hpp"
+#include "utils/sim/machine.hpp"
+#include "utils/sim/node_numbers.hpp"
 
 namespace canopy::sim {
 
 class Capacity {
  public:
-  Capacity(const Machine& machine, Cluster& cluster);
+  Capacity(const Machine& machine, Scheduler& scheduler, const NodeNumbers& numbers);
 
   // The horizon if there is none.
   Time next_change() const { return changes_.empty() ? horizon : changes_.front().time; }
-  // Whether one of the changes that are due by then takes something away.
-  bool falls_by(Time time) const;
-  // Makes the changes that are due. If there is a way to evict, it is called for each overfull
-  // node, in node order, until the node no longer is.
-  void change_until(Time time, const std::function<void(std::uint32_t node)>& evict_one);
-  void note_freed() {
-    if (!unsettled_.empty()) settle({});
-  }
-  // Goes back to the state before the first change. No job may be booked.
+  // Makes, at `now`, the changes that are due by `time`.
+  void change_until(Time time, Time now);
+  // Goes back to the state before the first change.
   void rewind();
 
-  // In the tree's scale.
+  // What is booked for the losses, in the tree's scale. An overfull node still owes some.
   Amount withheld(TypeId type) const;
 
  private:
   // CPUs and GPUs, in thousandths.
   using Amounts = std::array<Amount, 2>;
-  struct Node {
-    Amounts lost{}, withheld{};
-  };
-  struct Levy {
-    std::vector<Claim> parts;
-    Amounts taken{};
-  };
 
-  Amounts loss(std::uint32_t node, Amount cpus, Amount gpus) const;
-  void set_loss(std::uint32_t node, Amounts lost);
-  void settle(const std::function<void(std::uint32_t node)>& evict_one);
-  void give_back(std::uint32_t node);
-  Levy levy(std::uint32_t node) const;
-  Amount room_in(Place pool) const;
+  void set(std::uint32_t node, Amount cpus, Amount gpus, Time now);
 
   const Machine& machine_;
-  Cluster& cluster_;
+  Scheduler& scheduler_;
+  const NodeNumbers& numbers_;
   std::array<TypeId, 2> types_;
   std::span<const CapacityChange> changes_;  // those still to come
-  std::vector<Node> nodes_;
-  std::set<std::uint32_t> unsettled_;  // between calls, the overfull nodes
-  Amounts withheld_{};
+  std::vector<Amounts> lost_;                // by node
+  Amounts lost_in_all_{};
 };
 
 }  // namespace canopy::sim

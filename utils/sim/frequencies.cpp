@@ -1,12 +1,16 @@
-#include "canopy/utils/sim/frequencies.hpp"
+#include "utils/sim/frequencies.hpp"
 
 #include <fmt/core.h>
 
 #include <cmath>
+#include <utility>
 
-#include "canopy/match/policies/dvfs.hpp"
-#include "canopy/match/policies/nodes.hpp"
-#include "canopy/utils/sim/logs/numbers.hpp"
+#include "match/policies/dvfs.hpp"
+#include "match/policies/nodes.hpp"
+#include "match/request/entry.hpp"
+#include "resource/error.hpp"
+#include "resource/text/quote.hpp"
+#include "utils/sim/logs/numbers.hpp"
 
 namespace canopy::sim {
 namespace {
@@ -15,28 +19,31 @@ constexpr double most_mhz = 1e6, most_watts = 1e9;
 
 }  // namespace
 
-Frequencies::Frequencies(const Machine& machine, const Cluster& cluster, Time origin,
-                         EndsAt ends_at)
-    : cluster_(cluster), ends_at_(std::move(ends_at)), core_(machine.graph.type_or_none("core")) {
+Frequencies::Frequencies(const Machine& machine, const Cluster& cluster, const NodeNumbers& numbers,
+                         Time origin, EndsAt ends_at)
+    : cluster_(cluster),
+      numbers_(numbers),
+      ends_at_(std::move(ends_at)),
+      core_(machine.graph.type_or_none("core")) {
   const Ledger& ledger = cluster.ledger();
-  for (const Place place : cluster.nodes()) {
+  for (const TreePosition position : numbers.nodes()) {
     const auto figure = [&](std::string_view key, double least, double most) {
-      const std::string* text = property_of(ledger, place, key);
+      const std::string* text = property_of(ledger, position, key);
       const auto number = text ? parse_number(*text) : std::nullopt;
       const bool is_whole = text && parse_integer(*text);
       if (number && least <= *number && *number <= most && (is_whole || !key.ends_with("mhz")))
         return *number;
       const std::string cause =
           fmt::format("frequency scaling needs {} for node {}, from {} to {}", key,
-                      quote(ledger.graph().name(ledger.tree().vertex(place))), least, most);
+                      quote(ledger.graph().name(ledger.tree().vertex(position))), least, most);
       if (machine.records.empty() || machine.is_pool) throw InputError(machine.file, cause);
       throw InputError(machine.file, machine.records[nodes_.size()].line, cause);
     };
     const double lowest = figure("min_mhz", 1, most_mhz);
     const double highest = figure("max_mhz", lowest, most_mhz);
     const double idle_watts = figure("idle_watts", 0, most_watts);
-    const Amount cores = ledger.tree().form(place).total(core_);
-    nodes_.push_back({number_property(ledger, place, "start_mhz").value_or(Amount(highest)),
+    const Amount cores = ledger.tree().class_of(position).total(core_);
+    nodes_.push_back({number_property(ledger, position, "start_mhz").value_or(Amount(highest)),
                       Amount(highest),
                       cores == 0 ? 1 : double(cores) / double(ledger.tree().scale(core_)),
                       idle_watts, figure("max_watts", idle_watts, most_watts), origin});
@@ -46,10 +53,10 @@ Frequencies::Frequencies(const Machine& machine, const Cluster& cluster, Time or
 
 Amount Frequencies::start(Time now, JobId job, std::uint32_t node, Duration duration,
                           Amount target) {
-  const Amount request = Dvfs::request(cluster_.ledger(), cluster_.nodes()[node], target);
+  const Amount request = Dvfs::request(cluster_.ledger(), numbers_.nodes()[node], target);
   catch_up(nodes_[node], now);
   nodes_[node].runs.push_back(
-      {job, duration.count() * full_speed_, request, cluster_.holding(job, core_)});
+      {job, duration.count() * full_speed_, request, holding(cluster_, job, core_)});
   retune(nodes_[node]);
   return request;
 }

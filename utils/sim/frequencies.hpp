@@ -4,7 +4,8 @@
 
 #include <functional>
 
-#include "canopy/utils/sim/cluster.hpp"
+#include "utils/sim/machine.hpp"
+#include "utils/sim/node_numbers.hpp"
 
 namespace canopy::sim {
 
@@ -14,7 +15,8 @@ class Frequencies {
   using EndsAt = std::function<void(JobId job, Time end)>;
 
   // Throws InputError if a node lacks one of the figures.
-  Frequencies(const Machine& machine, const Cluster& cluster, Time origin, EndsAt ends_at);
+  Frequencies(const Machine& machine, const Cluster& cluster, const NodeNumbers& numbers,
+              Time origin, EndsAt ends_at);
 
   // In MHz. Durations are seconds at this speed.
   Amount full_speed() const { return full_speed_; }
@@ -40,6 +42,7 @@ class Frequencies {
   void retune(Node& node);
 
   const Cluster& cluster_;
+  const NodeNumbers& numbers_;
   EndsAt ends_at_;
   TypeId core_;
   std::vector<Node> nodes_;

@@ -4,17 +4,19 @@
 #include <map>
 #include <random>
 
-#include "canopy/utils/sim/capacity.hpp"
-#include "canopy/utils/sim/history.hpp"
+#include "utils/sim/capacity.hpp"
+#include "utils/sim/history.hpp"
+#include "utils/sim/shortage.hpp"
 
 namespace canopy::sim {
 
 class Gauges {
  public:
-  Gauges(const Options& options, const Machine& machine, const Outcome& outcome, Cluster& cluster,
-         const Capacity& capacity)
+  Gauges(const Options& options, const Machine& machine, const Outcome& outcome,
+         const Cluster& cluster, const Requests& requests, const Capacity& capacity)
       : log_(*outcome.log),
         cluster_(cluster),
+        requests_(requests),
         capacity_(capacity),
         keeps_history_(options.keeps_history),
         names_(types_that_count(machine, log_)),
@@ -25,8 +27,9 @@ class Gauges {
   void read_until(Time end, std::span<const std::uint32_t> waiting) {
     types_.resize(names_.size(), no_type);
     for (std::size_t i = 0; i < types_.size(); ++i) {
-      if (types_[i] == no_type) types_[i] = cluster_.ledger().graph().type_or_none(names_[i]);
-      const auto [size, booked] = cluster_.stock(types_[i]);
+      if (types_[i] == no_type) types_[i] = cluster_.graph().type_or_none(names_[i]);
+      const Amount size = cluster_.tree().class_of(root_position).total(types_[i]);
+      const Amount booked = cluster_.booked_now(types_[i]);
       const Amount withheld = capacity_.withheld(types_[i]);
       uses_[i] = {double(booked - withheld), double(size - withheld)};
     }
@@ -37,10 +40,12 @@ class Gauges {
   // The queue does not see a job until it is ready, so the time before that is counted here.
   void note_ready(std::uint32_t job, Duration since_arrival) {
     if (!keeps_history_ || since_arrival <= Duration{0}) return;
-    // Only a jobspec has a begin time, and only a job without one can follow another.
+    // Only a jobspec has a begin time, only sacct shows holds, and only other logs have `after`.
     const bool has_jobspec = log_.demands[log_.jobs[job].demand].jobspec != nullptr;
-    waits_[has_jobspec ? "their begin time" : "jobs that they follow"] +=
-        double(since_arrival.count());
+    const char* const cause = has_jobspec          ? "their begin time"
+                              : log_.holds.empty() ? "jobs that they follow"
+                                                   : "their Eligible time";
+    waits_[cause] += double(since_arrival.count());
   }
 
   void note_job_ended() { history_.note_job_ended(); }
@@ -57,7 +62,11 @@ class Gauges {
   static std::vector<std::string> types_that_count(const Machine& machine, const JobLog& log) {
     std::vector<std::string> names{"core"};
     if (machine.graph.find_type("gpu")) names.emplace_back("gpu");
-    const auto may_take_memory = [](const Demand& each) { return each.memory > 0 || each.jobspec; };
+    for (const char* part : {"shard", "mps"})
+      if (machine.site && machine.graph.find_type(part)) names.emplace_back(part);
+    const auto may_take_memory = [](const Demand& each) {
+      return each.asks_for_memory() || each.jobspec;
+    };
     if (machine.graph.find_type("memory") && !machine.has_unbounded_memory &&
         std::ranges::any_of(log.demands, may_take_memory))
       names.emplace_back("memory");
@@ -76,13 +85,14 @@ class Gauges {
     const std::size_t first = draws_();
     for (std::size_t i = 0; i < count; ++i) {
       const std::uint32_t job = waiting[(first + i * waiting.size() / count) % waiting.size()];
-      const std::string obstacle = cluster_.obstacle(cluster_.kind_of(log_.jobs[job]));
+      const std::string obstacle = obstacle_to(cluster_, requests_[log_.jobs[job]]);
       waits_[obstacle.empty() ? "jobs ahead in the queue" : obstacle] += growth / double(count);
     }
   }
 
   const JobLog& log_;
-  Cluster& cluster_;
+  const Cluster& cluster_;
+  const Requests& requests_;
   const Capacity& capacity_;
   bool keeps_history_;
   std::vector<std::string> names_;

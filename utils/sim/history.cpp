@@ -1,4 +1,4 @@
-#include "canopy/utils/sim/history.hpp"
+#include "utils/sim/history.hpp"
 
 #include <algorithm>
 

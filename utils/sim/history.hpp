@@ -1,7 +1,7 @@
 // What the machine and the queue did over time, and the totals of a run.
 #pragma once
 
-#include "canopy/utils/sim/outcome.hpp"
+#include "utils/sim/simulate.hpp"
 
 namespace canopy::sim {
 

@@ -1,13 +1,14 @@
-#include "canopy/utils/sim/machine.hpp"
+#include "utils/sim/machine.hpp"
 
 #include <fmt/core.h>
 
-#include "canopy/graphs/readers.hpp"
-#include "canopy/match/request/entry.hpp"
-#include "canopy/resource/error.hpp"
-#include "canopy/resource/graph_builder.hpp"
-#include "canopy/resource/limits.hpp"
-#include "canopy/resource/text/file.hpp"
+#include "graphs/readers.hpp"
+#include "match/request/entry.hpp"
+#include "resource/error.hpp"
+#include "resource/graph_builder.hpp"
+#include "resource/limits.hpp"
+#include "resource/text/file.hpp"
+#include "utils/sim/slurm/replay_site.hpp"
 
 namespace canopy::sim {
 namespace {
@@ -96,6 +97,13 @@ void require_few_devices(const std::string& file, std::span<const NodeRecord> re
           fmt::format("more than {} GPUs need gpu_shares pooled", limits::listed_gpus));
 }
 
+Machine slurm_machine(const std::string& file, SlurmSite site, const JobLog& log) try {
+  site = slurm::site_for_replay(std::move(site), log);
+  return {.graph = site.graph, .file = file, .site = site};
+} catch (const InputError& error) {
+  throw InputError(file, error.what());
+}
+
 Machine read_machine(const Options& options, const JobLog& log) {
   if (options.blocks) return {graph_of({}, false), "the blocks"};
   const std::string& file = options.machine;
@@ -108,15 +116,22 @@ Machine read_machine(const Options& options, const JobLog& log) {
     return {.graph = graph_of(pool, true), .file = "the pool", .records = pool, .is_pool = true};
   }
   if (is_node_list(file)) {
-    std::vector<NodeRecord> records = read_nodes(file);
+    auto [records, unused] = read_nodes(file);
     if (!pools_gpus) require_few_devices(file, records);
-    return {graph_of(records, pools_gpus), file, std::move(records)};
+    Graph graph = graph_of(records, pools_gpus);
+    return {.graph = std::move(graph),
+            .file = file,
+            .records = std::move(records),
+            .unused_node_columns = std::move(unused)};
   }
   if (pools_gpus || !options.capacity.empty())
     throw InputError(file, fmt::format("{} needs a list of nodes as the machine, whose CPUs and "
                                        "GPUs can be divided at will",
                                        pools_gpus ? "gpu_shares pooled" : "capacity"));
-  Graph graph = reader_for_file(file).read({file, read_file(file, limits::machine_bytes)}, {});
+  const std::string text = read_file(file, limits::machine_bytes);
+  const Reader& reader = reader_for_file(file);
+  if (reader.name == "slurm") return slurm_machine(file, read_slurm_site({file, text}), log);
+  Graph graph = reader.read({file, text}, {});
   if (!graph.find_subsystem(containment) || !graph.find_type("node"))
     throw InputError(file, "the simulator needs a machine with nodes in its containment subsystem");
   return {std::move(graph), file};
@@ -147,7 +162,11 @@ bool add_unbounded(Graph& graph, std::string_view type, std::string_view unit) {
 Machine load_machine(const Options& options, const JobLog& log) {
   Machine machine = read_machine(options, log);
   if (options.blocks) return machine;
-  if (!options.capacity.empty()) machine.changes = read_capacity(options.capacity, machine.records);
+  if (!options.capacity.empty()) {
+    auto [changes, unused] = read_capacity(options.capacity, machine.records);
+    machine.changes = std::move(changes);
+    machine.unused_capacity_columns = std::move(unused);
+  }
 
   const auto asks_for_memory = [](const Demand& demand) { return demand.memory > 0; };
   if (machine.graph.find_type("memory") && std::ranges::any_of(log.demands, asks_for_memory))

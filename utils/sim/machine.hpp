@@ -6,8 +6,9 @@
 #include <optional>
 #include <vector>
 
-#include "canopy/resource/graph.hpp"
-#include "canopy/utils/sim/options.hpp"
+#include "graphs/slurm/site.hpp"
+#include "resource/graph.hpp"
+#include "utils/sim/simulate.hpp"
 
 namespace canopy::sim {
 
@@ -23,6 +24,8 @@ struct Machine {
   std::vector<CapacityChange> changes;
   bool is_pool = false;
   bool has_unbounded_memory = false;  // on some nodes, while others have a figure
+  std::vector<std::string> unused_node_columns, unused_capacity_columns;
+  std::optional<SlurmSite> site;  // if the file is a slurm.conf; its vertices are those of `graph`
 };
 
 // Throws InputError, also for options that do not suit this machine.

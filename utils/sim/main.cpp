@@ -9,16 +9,16 @@
 #include <sstream>
 #include <thread>
 
-#include "canopy/match/policy.hpp"
-#include "canopy/match/queue/queue.hpp"
-#include "canopy/resource/text/names.hpp"
-#include "canopy/resource/text/number.hpp"
-#include "canopy/utils/help.hpp"
-#include "canopy/utils/sim/results/progress_bar.hpp"
-#include "canopy/utils/sim/results/results.hpp"
-#include "canopy/utils/sim/simulate.hpp"
-#include "canopy/utils/sim/victims.hpp"
-#include "canopy/utils/verification.hpp"
+#include "match/policies/policy.hpp"
+#include "match/schedule/backfill/queue.hpp"
+#include "match/schedule/verification.hpp"
+#include "resource/text/help.hpp"
+#include "resource/text/input_files.hpp"
+#include "resource/text/number.hpp"
+#include "utils/sim/results/progress_bar.hpp"
+#include "utils/sim/results/results.hpp"
+#include "utils/sim/simulate.hpp"
+#include "utils/sim/victims.hpp"
 
 namespace canopy::sim {
 namespace {
@@ -119,28 +119,31 @@ std::string help() {
 }
 
 // A run can be long, so a slip in the name of an output is refused before it.
-void check_output(Text file, const std::vector<std::string>& others) {
+void check_output(Text file) {
   if (file.empty()) return;
   std::error_code absent;
   if (!fs::is_directory(fs::absolute(file).parent_path(), absent))
     throw InputError(file, "there is no such folder to write into");
-  for (Text other : others)
-    if (file == other || (fs::is_regular_file(file, absent) && fs::equivalent(file, other, absent)))
-      throw InputError(file, "this output would overwrite another file of the run");
+  refuse_overwriting(file);
+}
+
+void check_outputs(Text csv, Text report) {
+  check_output(csv);
+  check_output(report);
+  if (!csv.empty() && !report.empty() &&
+      fs::weakly_canonical(fs::absolute(csv)) == fs::weakly_canonical(fs::absolute(report)))
+    throw InputError(report, "this output would overwrite the file of --out");
 }
 
 std::string replay(const Invocation& invocation) {
+  const InputProtection protection;
   Settings settings;
   if (!invocation.options_file.empty()) settings = read_settings(invocation.options_file);
   settings.insert(settings.end(), invocation.flags.begin(), invocation.flags.end());
-  std::vector<std::string> files{invocation.options_file};
   const Sweep sweep(settings, invocation.axes, [&](Options& options) {
     options.keeps_history = !invocation.report_file.empty();
-    files.insert(files.end(), {options.jobs, options.machine, options.capacity});
   });
-  check_output(invocation.csv_file, files);
-  files.push_back(invocation.csv_file);
-  check_output(invocation.report_file, files);
+  check_outputs(invocation.csv_file, invocation.report_file);
 
   std::vector<Outcome> runs;
   {

@@ -1,18 +1,17 @@
-#include "canopy/utils/sim/options.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <filesystem>
 
-#include "canopy/match/policy.hpp"
-#include "canopy/match/queue/queue.hpp"
-#include "canopy/resource/limits.hpp"
-#include "canopy/resource/text/document.hpp"
-#include "canopy/resource/text/file.hpp"
-#include "canopy/resource/text/names.hpp"
-#include "canopy/utils/sim/logs/numbers.hpp"
-#include "canopy/utils/sim/victims.hpp"
+#include "match/policies/policy.hpp"
+#include "match/schedule/backfill/queue.hpp"
+#include "resource/limits.hpp"
+#include "resource/text/document.hpp"
+#include "resource/text/file.hpp"
+#include "resource/text/names.hpp"
+#include "utils/sim/logs/numbers.hpp"
+#include "utils/sim/simulate.hpp"
+#include "utils/sim/victims.hpp"
 
 namespace canopy::sim {
 namespace {
@@ -77,7 +76,11 @@ struct Preset {
 };
 
 constexpr Preset presets[] = {
-    {"gpu-queue", [](Options& o) { o.gpu_shares = "pooled"; }},
+    {"gpu-queue",
+     [](Options& o) {
+       o.gpu_shares = "pooled";
+       o.gpu_type_match = "any";
+     }},
     {"blocks",
      [](Options& o) {
        o.queue_order = "priority";
@@ -132,7 +135,8 @@ constexpr OptionRow table[] = {
      }},
     {"rng", "N", "The start value of the random policy (0)",
      [](Options& o, Name k, Text v) { o.rng = whole(k, v, 0, unlimited); }},
-    {"gpu_type_match", "RULE", "Whose GPU model counts: any (none), exact (all) or v100 (any)",
+    {"gpu_type_match", "RULE",
+     "Which GPU models bind: exact for all, any for none, or v100 (exact)",
      [](Options& o, Name k, Text v) {
        o.gpu_type_match = one_of(k, v, {"any", "exact", "v100"});
      }},
@@ -167,14 +171,10 @@ constexpr OptionRow table[] = {
      [](Options& o, Name k, Text v) { o.verify = truth(k, v); }},
 };
 
-bool is_set(const Settings& settings, Name key) {
-  return std::ranges::count(settings, key, &Settings::value_type::first) > 0;
-}
-
-void check_blocks(const Options& options, const BlockOptions& blocks, const Settings& settings) {
+void check_blocks(const Options& options, const BlockOptions& blocks) {
   for (const Name key : {"workers_per_block", "init_blocks", "min_blocks", "max_blocks",
                          "parallelism", "launch_delay", "strategy_period", "max_idletime"})
-    if (!is_set(settings, key)) throw InputError(fmt::format("elastic blocks need {}", key));
+    if (!options.given.contains(key)) throw InputError(fmt::format("elastic blocks need {}", key));
   if (std::max(blocks.init_blocks, blocks.min_blocks) > blocks.max_blocks)
     throw InputError("init_blocks and min_blocks must not exceed max_blocks");
   if (!options.machine.empty() || options.processors || !options.capacity.empty())
@@ -191,15 +191,17 @@ Options options_from(const Settings& settings) {
   Options options;
   for (const auto& [key, value] : settings)
     if (key == "policy") set_preset(options = {}, key, value);
-  for (const auto& [key, value] : settings)
+  for (const auto& [key, value] : settings) {
     if (key != "policy") row_named(table, key, "option").apply(options, key, value);
+    options.given.insert(key);
+  }
 
   if (options.jobs.empty()) throw InputError("name a job log with --jobs");
   if (options.processors && !options.machine.empty())
     throw InputError("give a machine or a number of processors, not both");
-  if (options.blocks) check_blocks(options, *options.blocks, settings);
+  if (options.blocks) check_blocks(options, *options.blocks);
   const bool has_own_gpus = !options.machine.empty() && !is_node_list(options.machine);
-  if (has_own_gpus && !is_set(settings, "gpu_shares")) options.gpu_shares = "device";
+  if (has_own_gpus && !options.given.contains("gpu_shares")) options.gpu_shares = "device";
   return options;
 }
 
@@ -235,7 +237,7 @@ Settings describe(const Options& options) {
   add(true, "backfill", options.backfill);
   add(true, "match_policy", options.match_policy);
   add(options.match_policy == "random", "rng", options.rng);
-  add(options.gpu_type_match != "any", "gpu_type_match", options.gpu_type_match);
+  add(options.gpu_type_match != "exact", "gpu_type_match", options.gpu_type_match);
   add(options.gpu_shares != "device", "gpu_shares", options.gpu_shares);
   add(!options.capacity.empty(), "capacity", options.capacity);
   add(!options.capacity.empty(), "victim_order", options.victim_order);

@@ -1,43 +1,45 @@
-// From what the jobs of a log ask for to requests that the matcher takes.
+// From what the jobs of a log ask for to requests that the scheduler takes.
 #pragma once
 
 #include <vector>
 
-#include "canopy/match/matcher.hpp"
-#include "canopy/match/queue/queue.hpp"
-#include "canopy/match/request/request.hpp"
-#include "canopy/utils/sim/machine.hpp"
+#include "match/schedule/cluster.hpp"
+#include "utils/sim/machine.hpp"
 
 namespace canopy::sim {
 
-// What all jobs of one kind share.
-struct Terms {
-  Jobspec jobspec;
-  std::string models;    // the GPU models that it accepts, joined by '|'; empty for any
+// What all jobs that are placed alike share.
+struct JobKind {
+  RequestHandle request;  // null if the job has no layout
+  JobLayout first_layout;
+  std::string refusal;   // why it has none: "in the partition 'x', which the machine lacks"
   bool is_gang = false;  // several of its instances may share a node
-
-  Request request;
-  // The most that each column of the root's timeline may hold if the request is to fit. Empty if
-  // it fits nowhere.
-  std::vector<Amount> root_limits;
 };
 
 class Requests {
  public:
-  Requests(const Machine& machine, const Ledger& ledger, const JobLog& log, const Options& options);
+  // Throws InputError for a jobspec that is invalid on this machine, or that holds nothing.
+  Requests(const Machine& machine, const Cluster& cluster, const JobLog& log,
+           const Options& options);
 
-  // Needed at first, and whenever the ledger is reshaped. Throws InputError for a jobspec that is
-  // invalid on this machine.
-  void compile(const Ledger& ledger, Matcher& matcher);
-
-  std::size_t size() const { return terms_.size(); }
-  RequestKind kind_of(const LoggedJob& job) const { return kinds_[job.demand]; }
-  Terms& operator[](RequestKind kind) { return terms_[index_of(kind)]; }
-  bool has_gangs() const { return std::ranges::any_of(terms_, &Terms::is_gang); }
+  std::span<const JobKind> kinds() const { return kinds_; }
+  std::size_t kind_of(const LoggedJob& job) const { return kinds_of_demands_[job.demand]; }
+  const JobKind& operator[](const LoggedJob& job) const { return kinds_[kind_of(job)]; }
+  // Where the request departs from the log: "whose partition the machine does not know".
+  std::span<const std::string> approximations(const LoggedJob& job) const {
+    return approximations_[job.demand];
+  }
 
  private:
-  std::vector<RequestKind> kinds_;  // by demand
-  std::vector<Terms> terms_;        // by kind
+  void add_kind(const Cluster& cluster, std::vector<JobLayout> layouts, std::string refusal,
+                bool is_gang);
+
+  std::vector<std::vector<std::string>> approximations_;  // by demand
+  std::vector<std::size_t> kinds_of_demands_;
+  std::vector<JobKind> kinds_;
 };
+
+// Whether the log has jobs whose instances may share a node, so that slots must be listed.
+bool has_gangs(const JobLog& log);
 
 }  // namespace canopy::sim

@@ -1,15 +1,19 @@
-// The event loop. All that happens in one second comes first, and then one pass over the queue.
-#include "canopy/utils/sim/simulate.hpp"
+// The simulator as a host of the Scheduler. It tells it all that happens in one second, and then
+// carries out the decisions of a pass.
+#include "utils/sim/simulate.hpp"
 
 #include <queue>
 
-#include "canopy/resource/text/names.hpp"
-#include "canopy/utils/sim/arrivals.hpp"
-#include "canopy/utils/sim/blocks.hpp"
-#include "canopy/utils/sim/frequencies.hpp"
-#include "canopy/utils/sim/gauges.hpp"
-#include "canopy/utils/sim/victims.hpp"
-#include "canopy/utils/sim/waiting_room.hpp"
+#include "match/schedule/verification.hpp"
+#include "resource/error.hpp"
+#include "utils/sim/arrivals.hpp"
+#include "utils/sim/elastic_pool.hpp"
+#include "utils/sim/frequencies.hpp"
+#include "utils/sim/gauges.hpp"
+#include "utils/sim/job_tallies.hpp"
+#include "utils/sim/machine.hpp"
+#include "utils/sim/needs.hpp"
+#include "utils/sim/waiting_room.hpp"
 
 namespace canopy::sim {
 namespace {
@@ -22,7 +26,18 @@ Time origin_of(std::span<const Time> arrivals) {
   return first >= epoch + std::chrono::years{10} ? first : epoch;
 }
 
-class Simulation final : private Bookings {
+Cluster cluster_of(const Machine& machine, const JobLog& log, const Options& options) try {
+  return Cluster(machine.graph,
+                 {.policy = options.match_policy,
+                  .rng = options.rng,
+                  .lists_slots = !options.blocks && has_gangs(log),
+                  .verify = options.verify},
+                 *machine.graph.find_subsystem(containment));
+} catch (const InputError& error) {
+  throw InputError(machine.file, error.what());
+}
+
+class Simulation {
  public:
   Simulation(const Options& options, const Machine& machine, const Observer& observer,
              Outcome& outcome);
@@ -32,31 +47,38 @@ class Simulation final : private Bookings {
 
  private:
   enum class State : std::uint8_t { not_ready, waiting, running, finished, too_large, cut_off };
-  // At this time the job ends or outlasts its booking, unless that has changed since.
+  // At this time the job ends, unless its end has moved since.
   using Alarm = std::pair<Time, std::uint32_t>;
 
-  Duration longest_start(RequestKind kind) override { return cluster_.longest_start(kind); }
-  bool start(const Waiting& job) override;
-  std::optional<Time> reserve(const Waiting& job) override;
-  Time bring_forward(const Waiting& job, Time start) override;
-  void start_reserved(const Waiting& waiting) override;
-  void drop_reservation(const Waiting& job) override { cluster_.cancel(job.job); }
-
-  std::vector<bool> kinds_that_fit();
+  SchedulerOptions scheduler_options();
+  std::vector<std::string> refusals() const;
+  void tally_jobs();
   Time next_instant();
   void step();
   void end_jobs();
   void admit_jobs();
   void change_capacity();
-  void evict_from(std::uint32_t node);
+  void run_passes();
+  void carry_out(const decision::Start& start);
+  void carry_out(const decision::Reserve& reserve) const;
+  void carry_out(const decision::Evict& evict);
+  static void carry_out(const decision::Reject& reject) { throw InputError(reject.cause); }
   void stop(std::uint32_t job);
   void settle(std::uint32_t job, State state);
-  bool is_live(Alarm alarm) const;
   void set_end(std::uint32_t job, Time end);
-  Time booked_until(std::uint32_t job) const;
-  Ask ask_of(const Waiting& job) const;
-  bool fits(const std::vector<bool>& kinds, std::uint32_t job) const {
-    return kinds[index_of(cluster_.kind_of(log_.jobs[job]))];
+  Amount target_mhz(JobId job) const;
+  bool is_live(Alarm alarm) const {
+    return states_[alarm.second] == State::running &&
+           alarm.first == outcome_.jobs[alarm.second].end;
+  }
+  const std::string& refusal(const std::vector<std::string>& by_kind, std::uint32_t job) const {
+    return by_kind[requests_.kind_of(log_.jobs[job])];
+  }
+  bool fits(const std::vector<std::string>& refusals, std::uint32_t job) const {
+    return refusal(refusals, job).empty();
+  }
+  bool is_cut_off(std::uint32_t job) const {
+    return capacity_.next_change() == horizon && !fits(refusals_at_last_, job);
   }
   std::span<const NodeRun> shares_of(std::uint32_t job) const {
     return outcome_.shares_of(outcome_.jobs[job]);
@@ -66,24 +88,25 @@ class Simulation final : private Bookings {
   const Observer& observer_;
   Outcome& outcome_;
   const JobLog& log_;
-  const Backfill backfill_;
-  const VictimOrder victim_order_;
   const Time origin_;
 
-  Cluster cluster_;
+  Scheduler scheduler_;
+  const Cluster& cluster_ = scheduler_.cluster();
+  Requests requests_;
+  NodeNumbers numbers_;
   Capacity capacity_;
-  std::optional<Blocks> blocks_;
+  std::optional<ElasticPool> elastic_pool_;
   std::optional<Frequencies> frequencies_;
   Arrivals arrivals_;
-  std::unique_ptr<Queue> queue_;
   WaitingRoom room_;
   Gauges gauges_;
 
   Time now_ = epoch, last_end_;
   std::vector<State> states_;
   std::priority_queue<Alarm, std::vector<Alarm>, std::greater<>> alarms_;
-  // By kind: on the whole machine, and on what is left after the last change of capacity.
-  std::vector<bool> fits_at_first_, fits_at_last_;
+  // By kind, and empty for one that fits: on the whole machine, and on what is left after the last
+  // change of capacity.
+  std::vector<std::string> refusals_at_first_, refusals_at_last_;
   Amount running_ = 0, evictions_ = 0;
   double lost_gpu_seconds_ = 0;
 };
@@ -94,33 +117,42 @@ Simulation::Simulation(const Options& options, const Machine& machine, const Obs
       observer_(observer),
       outcome_(outcome),
       log_(*outcome.log),
-      backfill_(row_named(backfills(), options.backfill, "backfill")),
-      victim_order_(row_named(victim_orders, options.victim_order, "victim_order")),
       origin_(origin_of(outcome.arrivals)),
-      cluster_(machine, log_, options),
-      capacity_(machine, cluster_),
+      scheduler_(cluster_of(machine, log_, options), scheduler_options()),
+      requests_(machine, cluster_, log_, options),
+      numbers_(cluster_, options.blocks.has_value()),
+      capacity_(machine, scheduler_, numbers_),
       arrivals_(log_, outcome.arrivals),
-      queue_(backfill_.make(*this)),
-      room_(options, outcome, cluster_, *queue_),
-      gauges_(options, machine, outcome, cluster_, capacity_),
+      room_(options, outcome, requests_, scheduler_),
+      gauges_(options, machine, outcome, cluster_, requests_, capacity_),
       last_end_(origin_),
       states_(log_.jobs.size()) {
-  if (options.blocks) blocks_.emplace(*options.blocks, cluster_, origin_);
+  if (options.blocks) elastic_pool_.emplace(*options.blocks, scheduler_, numbers_, origin_);
   if (options.scale)
-    frequencies_.emplace(machine, cluster_, origin_,
+    frequencies_.emplace(machine, cluster_, numbers_, origin_,
                          [this](JobId job, Time end) { set_end(index_of(job), end); });
-  fits_at_last_ = fits_at_first_ = kinds_that_fit();
-  if (machine.changes.empty()) return;
-  capacity_.change_until(horizon - Duration{1}, {});
-  fits_at_last_ = kinds_that_fit();
-  capacity_.rewind();
+  refusals_at_last_ = refusals_at_first_ = refusals();
+  if (!machine.changes.empty()) {
+    capacity_.change_until(horizon - Duration{1}, now_);
+    refusals_at_last_ = refusals();
+    capacity_.rewind();
+  }
+  run_passes();
 }
 
-std::vector<bool> Simulation::kinds_that_fit() {
-  std::vector<bool> fits(cluster_.kind_count());
-  for (std::uint32_t kind = 0; kind < fits.size(); ++kind)
-    fits[kind] = blocks_ || cluster_.fits_now(RequestKind{kind});
-  return fits;
+// Unlike the scheduler, the simulator knows which nodes will never be up. So it judges by itself
+// which jobs can never run.
+SchedulerOptions Simulation::scheduler_options() {
+  SchedulerOptions options{.backfill = options_.backfill, .rejects_unsatisfiable = false};
+  if (options_.scale) options.mhz_of = [this](JobId job) { return target_mhz(job); };
+  return options;
+}
+
+std::vector<std::string> Simulation::refusals() const {
+  std::vector<std::string> by_kind;
+  for (const JobKind& kind : requests_.kinds())
+    by_kind.push_back(elastic_pool_ ? "" : refusal_of(cluster_, kind));
+  return by_kind;
 }
 
 void Simulation::run() {
@@ -136,40 +168,33 @@ Time Simulation::next_instant() {
   while (!alarms_.empty() && !is_live(alarms_.top())) alarms_.pop();
   Time next =
       std::min(arrivals_.next().value_or(never), alarms_.empty() ? never : alarms_.top().first);
-  if (blocks_) next = std::min(next, blocks_->next_event());
-  const Time planned = std::min(capacity_.next_change(), queue_->next_start());
+  if (elastic_pool_) next = std::min(next, elastic_pool_->next_event());
+  const Time planned = std::min(capacity_.next_change(), scheduler_.next_wakeup());
   return planned < horizon ? std::min(next, planned) : next;
 }
 
 void Simulation::step() {
   end_jobs();
-  cluster_.advance(now_);
-  if (blocks_ && blocks_->bring_up(now_)) queue_->note_freed();
+  if (elastic_pool_) elastic_pool_->bring_up(now_);
   admit_jobs();
-  if (capacity_.next_change() <= now_)
-    change_capacity();
-  else
-    capacity_.note_freed();
-  queue_->pass(now_);
-  if (blocks_)
-    blocks_->decide(now_, running_ + std::ssize(room_.jobs()), arrivals_.next().has_value());
-  if (options_.verify) cluster_.audit();
+  if (capacity_.next_change() <= now_) change_capacity();
+  run_passes();
+  if (elastic_pool_) {
+    elastic_pool_->decide(now_, running_ + std::ssize(room_.jobs()), arrivals_.next().has_value());
+    if (scheduler_.next_wakeup() <= now_) run_passes();
+  }
+  if (options_.verify) verify_totals(cluster_.ledger());
 }
 
-Time Simulation::booked_until(std::uint32_t job) const {
-  return backfill_.reserves ? cluster_.ledger().find(JobId{job})->plan.window.end : horizon;
-}
-
-bool Simulation::is_live(Alarm alarm) const {
-  const auto [time, job] = alarm;
-  const Time end = outcome_.jobs[job].end;
-  return states_[job] == State::running &&
-         (time == end || (time < end && time == booked_until(job)));
+void Simulation::run_passes() {
+  do {
+    for (const Decision& decision : scheduler_.pass(now_))
+      std::visit([this](const auto& each) { this->carry_out(each); }, decision);
+  } while (scheduler_.next_wakeup() <= now_);
 }
 
 void Simulation::set_end(std::uint32_t job, Time end) {
-  if (std::exchange(outcome_.jobs[job].end, end) != end)
-    alarms_.emplace(std::min(end, booked_until(job)), job);
+  if (std::exchange(outcome_.jobs[job].end, end) != end) alarms_.emplace(end, job);
 }
 
 void Simulation::end_jobs() {
@@ -178,17 +203,10 @@ void Simulation::end_jobs() {
     alarms_.pop();
     if (!is_live(alarm)) continue;
     const std::uint32_t job = alarm.second;
-    const JobResult& result = outcome_.jobs[job];
-    if (result.end > now_) {
-      // The scheduler cannot know by how much the estimate was short, so it doubles it.
-      queue_->drop_reservations();
-      cluster_.extend(JobId{job}, std::min(now_ + (now_ - result.start), horizon));
-      alarms_.emplace(std::min(result.end, booked_until(job)), job);
-      continue;
-    }
     stop(job);
+    scheduler_.handle(now_, event::Ended{JobId{job}});
     settle(job, State::finished);
-    room_.note_finished(job);
+    room_.note_finished(job, now_);
     arrivals_.note_ended(job);
     gauges_.note_job_ended();
     last_end_ = now_;
@@ -197,9 +215,7 @@ void Simulation::end_jobs() {
 
 void Simulation::stop(std::uint32_t job) {
   if (frequencies_) frequencies_->stop(now_, JobId{job}, shares_of(job).front().first_node);
-  if (blocks_) blocks_->note_ended(shares_of(job).front().first_node, now_);
-  cluster_.note_ended(JobId{job});
-  queue_->note_freed();
+  if (elastic_pool_) elastic_pool_->note_ended(shares_of(job).front().first_node, now_);
   --running_;
 }
 
@@ -210,86 +226,59 @@ void Simulation::settle(std::uint32_t job, State state) {
 
 void Simulation::admit_jobs() {
   for (const std::uint32_t job : arrivals_.take_ready(now_)) {
-    if (!fits(fits_at_first_, job)) {
+    if (!fits(refusals_at_first_, job)) {
       settle(job, State::too_large);
-    } else if (capacity_.next_change() == horizon && !fits(fits_at_last_, job)) {
+    } else if (is_cut_off(job)) {
       settle(job, State::cut_off);
     } else {
       states_[job] = State::waiting;
-      room_.admit(job, now_);
+      room_.submit(job, now_);
       gauges_.note_ready(job, now_ - outcome_.arrivals[job]);
     }
   }
 }
 
 void Simulation::change_capacity() {
-  if (capacity_.falls_by(now_)) queue_->drop_reservations();
-  std::function<void(std::uint32_t)> evict;
-  if (victim_order_.key) evict = [this](std::uint32_t node) { evict_from(node); };
-  capacity_.change_until(now_, evict);
-  queue_->note_freed();
+  capacity_.change_until(now_, now_);
   if (capacity_.next_change() < horizon) return;
   for (const std::uint32_t job : std::vector(room_.jobs().begin(), room_.jobs().end())) {
-    if (fits(fits_at_last_, job)) continue;
-    room_.expel(job);
+    if (!is_cut_off(job)) continue;
+    room_.cancel(job, now_);
     settle(job, State::cut_off);
   }
 }
 
-void Simulation::evict_from(std::uint32_t node) {
-  const auto has_node = [&](NodeRun run) { return node - run.first_node < run.nodes; };
-  std::optional<std::pair<double, std::uint32_t>> victim;
-  for (const auto& [id, booking] : cluster_.ledger().bookings()) {
-    const auto job = std::uint32_t(number_of(id));
-    if (number_of(id) < 0 || !std::ranges::any_of(shares_of(job), has_node)) continue;
-    const LoggedJob& logged = log_.jobs[job];
-    const std::pair rank(victim_order_.key(log_.demands[logged.demand], logged.duration), job);
-    victim = std::min(victim.value_or(rank), rank);
-  }
-  const std::uint32_t job = victim.value().second;
+void Simulation::carry_out(const decision::Evict& evict) {
+  const std::uint32_t job = index_of(evict.job);
   const Demand& demand = log_.demands[log_.jobs[job].demand];
-  const double gpus =
-      demand.jobspec ? cluster_.holding(JobId{job}, cluster_.ledger().graph().type_or_none("gpu"))
-                     : double(demand.gpus * demand.instances) / hundredths_in_one;
+  const double gpus = demand.jobspec
+                          ? holding(cluster_, evict.job, cluster_.graph().type_or_none("gpu"))
+                          : double(demand.total_gpus()) / hundredths_in_one;
   lost_gpu_seconds_ += double((now_ - outcome_.jobs[job].start).count()) * gpus;
   ++evictions_;
   stop(job);
   outcome_.jobs[job] = {};
+  if (is_cut_off(job)) {
+    scheduler_.handle(now_, event::Ended{evict.job});
+    return settle(job, State::cut_off);
+  }
   states_[job] = State::waiting;
-  room_.readmit(job);
+  room_.requeue(job, now_);
 }
 
-// Where nothing is reserved, no end needs to be known, and a job is booked until it is cancelled.
-Ask Simulation::ask_of(const Waiting& job) const {
-  Ask ask{job.job, job.kind, backfill_.reserves ? job.estimate : horizon - epoch};
-  if (!frequencies_) return ask;
-  ask.mhz = frequencies_->full_speed();
-  if (*options_.scale)
-    ask.mhz = room_.critical_test().target_speed(log_.jobs[index_of(job.job)].estimate, *ask.mhz);
-  return ask;
+void Simulation::carry_out(const decision::Reserve& reserve) const {
+  if (observer_.job_reserved && reserve.start < horizon)
+    observer_.job_reserved(index_of(reserve.job), reserve.start);
 }
 
-bool Simulation::start(const Waiting& job) {
-  if (!cluster_.book_now(ask_of(job))) return false;
-  start_reserved(job);
-  return true;
+Amount Simulation::target_mhz(JobId job) const {
+  const Amount full_speed = frequencies_->full_speed();
+  if (!*options_.scale) return full_speed;
+  return room_.critical_test().target_speed(log_.jobs[index_of(job)].estimate, full_speed);
 }
 
-std::optional<Time> Simulation::reserve(const Waiting& job) {
-  const auto start = cluster_.reserve(ask_of(job));
-  if (start && observer_.job_reserved) observer_.job_reserved(index_of(job.job), *start);
-  return start;
-}
-
-Time Simulation::bring_forward(const Waiting& job, Time start) {
-  if (!cluster_.may_start_before(job.kind, job.estimate, start)) return start;
-  return cluster_.bring_forward(ask_of(job));
-}
-
-void Simulation::start_reserved(const Waiting& waiting) {
-  const std::uint32_t job = index_of(waiting.job);
-  const Ask ask = ask_of(waiting);
-  cluster_.note_started(ask);
+void Simulation::carry_out(const decision::Start& start) {
+  const std::uint32_t job = index_of(start.job);
   room_.note_started(job);
   states_[job] = State::running;
   ++running_;
@@ -297,10 +286,12 @@ void Simulation::start_reserved(const Waiting& waiting) {
   JobResult& result = outcome_.jobs[job];
   result.start = now_;
   result.first_share = outcome_.shares.size();
-  cluster_.append_shares(waiting.job, outcome_.shares);
+  const bool is_gang = requests_[log_.jobs[job]].is_gang;
+  numbers_.append_shares(start.job, std::span(start.slots).first(is_gang ? start.slots.size() : 0),
+                         outcome_.shares);
   result.share_count = outcome_.shares.size() - result.first_share;
   const auto shares = shares_of(job);
-  if (blocks_) blocks_->note_started(shares.front().first_node);
+  if (elastic_pool_) elastic_pool_->note_started(shares.front().first_node);
   if (!frequencies_) {
     set_end(job, now_ + log_.jobs[job].duration);
     return;
@@ -308,22 +299,34 @@ void Simulation::start_reserved(const Waiting& waiting) {
   if (shares.size() != 1 || shares.front().nodes != 1)
     throw InputError(log_.file, log_.jobs[job].line,
                      "frequency scaling takes only jobs that lie on one node");
-  result.mhz = std::int32_t(frequencies_->start(now_, waiting.job, shares.front().first_node,
-                                                log_.jobs[job].duration, *ask.mhz));
+  result.mhz = std::int32_t(frequencies_->start(now_, start.job, shares.front().first_node,
+                                                log_.jobs[job].duration, target_mhz(start.job)));
+}
+
+void Simulation::tally_jobs() {
+  JobTallies never_ran(log_, outcome_.never_ran), approximated(log_, outcome_.approximated);
+  for (std::uint32_t job = 0; job < states_.size(); ++job) {
+    switch (states_[job]) {
+      case State::finished:
+        for (const std::string& reason : requests_.approximations(log_.jobs[job]))
+          approximated.count(job, reason);
+        break;
+      case State::too_large: never_ran.count(job, refusal(refusals_at_first_, job)); break;
+      case State::cut_off:
+        never_ran.count(job,
+                        refusal(refusals_at_last_, job) + " after the last change of capacity");
+        break;
+      case State::not_ready: never_ran.count(job, "that follow a job that never ran"); break;
+      case State::waiting: never_ran.count(job, "for which the match policy found no place"); break;
+      default: break;
+    }
+  }
 }
 
 void Simulation::sum_up() {
-  const auto tally = [&](State state, const char* reason) {
-    const std::size_t count = std::ranges::count(states_, state);
-    if (count > 0) outcome_.never_ran.push_back({reason, count});
-  };
-  tally(State::too_large, "that the machine cannot hold");
-  tally(State::cut_off, "that the capacity left at the end cannot hold");
-  tally(State::not_ready, "that follow a job that never ran");
-  tally(State::waiting, "for which the match policy found no place");
-
+  tally_jobs();
   const Ledger& ledger = cluster_.ledger();
-  for (const Place node : blocks_ ? std::span<const Place>{} : cluster_.nodes())
+  for (const TreePosition node : elastic_pool_ ? std::span<const TreePosition>{} : numbers_.nodes())
     outcome_.node_names.push_back(ledger.graph().name(ledger.tree().vertex(node)));
 
   std::vector<Figure>& totals = outcome_.totals = job_totals(outcome_, origin_);
@@ -333,10 +336,12 @@ void Simulation::sum_up() {
     totals.push_back({"evictions", "evictions", count, double(evictions_)});
     totals.push_back({"lost_gpu_seconds", "GPU-seconds lost", count, lost_gpu_seconds_});
   }
-  if (blocks_) {
-    outcome_.node_names = blocks_->names();
-    totals.push_back({"block_seconds", "block-seconds", count, double(blocks_->cost().count())});
-    totals.push_back({"blocks_requested", "blocks requested", count, double(blocks_->requested())});
+  if (elastic_pool_) {
+    outcome_.node_names = elastic_pool_->names();
+    totals.push_back(
+        {"block_seconds", "block-seconds", count, double(elastic_pool_->cost().count())});
+    totals.push_back(
+        {"blocks_requested", "blocks requested", count, double(elastic_pool_->requested())});
   }
   if (frequencies_) {
     outcome_.has_mhz = true;
@@ -348,10 +353,18 @@ void Simulation::sum_up() {
 
 Outcome simulate(const Options& options, std::shared_ptr<const JobLog> log, const Machine& machine,
                  const Observer& observer) {
-  Outcome outcome{.options = describe(options), .log = std::move(log)};
-  outcome.arrivals = arrivals_under(*outcome.log, options.load);
+  require_columns(options, *log, machine);
+  Options in_force = options;
+  const bool drops_models = in_force.gpu_type_match != "any" && lacks_gpu_models(machine, *log);
+  if (drops_models) in_force.gpu_type_match = "any";
+  Outcome outcome{.options = describe(in_force),
+                  .unused_node_columns = machine.unused_node_columns,
+                  .unused_capacity_columns = machine.unused_capacity_columns,
+                  .lacks_gpu_models = drops_models,
+                  .log = std::move(log)};
+  outcome.arrivals = arrivals_under(*outcome.log, in_force.load);
   outcome.jobs.resize(outcome.arrivals.size());
-  Simulation simulation(options, machine, observer, outcome);
+  Simulation simulation(in_force, machine, observer, outcome);
   simulation.run();
   simulation.sum_up();
   return outcome;

@@ -3,11 +3,157 @@
 #pragma once
 
 #include <functional>
+#include <memory>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
-#include "canopy/utils/sim/machine.hpp"
-#include "canopy/utils/sim/outcome.hpp"
+#include "match/schedule/priority/orders.hpp"
+#include "resource/error.hpp"
+#include "utils/sim/logs/records.hpp"
 
 namespace canopy::sim {
+
+struct Machine;
+
+struct BlockOptions {
+  Amount workers_per_block = 1, init_blocks = 0, min_blocks = 0, max_blocks = 1;
+  double parallelism = 1;
+  Amount launch_delay = 1, strategy_period = 1, max_idletime = 0;  // in seconds
+  Amount first_block_id = 0;
+};
+
+// The choices of one run.
+struct Options {
+  std::string jobs, machine, capacity;  // paths
+  JobLogOptions log;
+  std::optional<Amount> processors;
+  double load = 1;
+
+  std::string queue_order = "fifo";
+  QueueKey queue_key;  // if set, it stands in for queue_order; a sweep calls it from its threads
+  std::string backfill = "easy";
+  std::string match_policy = "lonode";
+  std::uint64_t rng = 0;
+  std::string gpu_type_match = "exact", gpu_shares = "device", victim_order = "none";
+  std::optional<BlockOptions> blocks;
+  std::optional<bool> scale;  // either value turns on the model of frequency and energy
+
+  bool verify = false;
+  bool keeps_history = false;  // fill Outcome::series and Outcome::waits
+
+  std::set<std::string, std::less<>> given;  // the keys that no default or preset has set
+  bool insists_on_gpu_models() const {
+    return given.contains("gpu_type_match") && gpu_type_match != "any";
+  }
+};
+
+// Flags, option files, sweeps and other languages all give their options as text.
+// These are keys, such as queue_order, with their values. Of two with one key, the later wins.
+using Settings = std::vector<std::pair<std::string, std::string>>;
+
+// Applies the preset that `policy` names, then the other settings. Throws InputError for an unknown
+// key, a bad value, or choices that do not combine.
+Options options_from(const Settings& settings);
+
+// Reads JSON or YAML. Paths in it are relative to the file. Throws InputError.
+Settings read_settings(const std::string& path);
+
+// The choices in force, as settings.
+Settings describe(const Options& options);
+
+struct OptionRow {
+  std::string_view name, value_name, summary;  // the value of a FILE is a path
+  // Throws InputError, with the cause alone.
+  void (*apply)(Options& options, std::string_view key, const std::string& value);
+};
+std::span<const OptionRow> option_table();
+
+// The last, complete run of a job.
+struct JobResult {
+  Time start, end;                                 // on the log's clock; equal if the job never ran
+  std::uint32_t first_share = 0, share_count = 0;  // in Outcome::shares
+  std::int32_t mhz = 0;                            // only with Outcome::has_mhz
+
+  bool ran() const { return start < end; }
+};
+
+// A job has this many instances on each of `nodes` consecutive nodes of Outcome::node_names.
+struct NodeRun {
+  std::uint32_t first_node = 0, nodes = 1, instances = 1;
+};
+
+struct Figure {
+  std::string key;    // in JSON: "avg_wait"
+  std::string label;  // in a table: "mean wait"
+  enum class Unit : std::uint8_t { count, seconds, ratio, fraction, joules } unit = Unit::count;
+  double value = 0;  // a fraction lies between 0 and 1; joules are a model's, and are labelled so
+};
+
+// Equal steps of time from the first arrival to the last end. Each value is the mean over its step.
+struct Series {
+  struct Use {
+    std::string type;              // "core", "gpu", "memory"
+    std::vector<double> fraction;  // of what the machine had during the step
+  };
+
+  Time start;
+  Duration step{1};
+  std::vector<double> queue_length;  // at most a thousand values
+  std::vector<Use> use;
+};
+
+// "too few free gpus", and the waiting that was put down to it, in job-seconds. It is an estimate
+// from samples of the queue.
+struct WaitCause {
+  std::string cause;
+  double seconds = 0;
+};
+
+// A tally of jobs that names the first few.
+struct JobTally : Tally {
+  static constexpr std::size_t most_ids = 5;
+
+  std::vector<std::string> ids;
+};
+
+// What one run gives: the value that the tables, files and reports are made from.
+struct Outcome {
+  // The options that a sweep has set, as key and value, in the order given. Empty for a lone run.
+  std::vector<std::pair<std::string, std::string>> swept;
+  // The choices in force, the swept ones included: {"backfill", "easy"}.
+  std::vector<std::pair<std::string, std::string>> options;
+
+  std::vector<std::string> unused_node_columns, unused_capacity_columns;
+  bool lacks_gpu_models = false;  // jobs name some, which do not count as the machine has none
+
+  std::shared_ptr<const JobLog> log;
+  // Each has one entry for each job of the log. Arrivals differ from the log's under --load.
+  std::vector<Time> arrivals;
+  std::vector<JobResult> jobs;
+  std::vector<NodeRun> shares;          // those of one job are in node order
+  std::vector<std::string> node_names;  // in node order; elastic blocks in the order requested
+  bool has_mhz = false;
+
+  // In order: jobs, finished, avg_jct, avg_wait, p95_wait, avg_bounded_slowdown, makespan, then
+  // utilisation_TYPE for each type, then those of the choices in force, such as evictions.
+  std::vector<Figure> totals;
+  // The log has its own tallies, of what does not depend on the machine.
+  std::vector<JobTally> never_ran;     // "3 that follow a job that never ran"
+  std::vector<JobTally> approximated;  // "9 of which only the CPUs count on a pool"
+
+  // Only if a report is asked for.
+  Series series;
+  std::vector<WaitCause> waits;  // the largest first
+
+  std::span<const NodeRun> shares_of(const JobResult& job) const {
+    return std::span(shares).subspan(job.first_share, job.share_count);
+  }
+};
 
 // Each is optional. `job` is a position in the log.
 struct Observer {

@@ -4,11 +4,12 @@
 #include <atomic>
 #include <thread>
 
-#include "canopy/resource/limits.hpp"
-#include "canopy/resource/text/names.hpp"
-#include "canopy/resource/text/quote.hpp"
-#include "canopy/resource/text/split.hpp"
-#include "canopy/utils/sim/simulate.hpp"
+#include "resource/limits.hpp"
+#include "resource/text/quote.hpp"
+#include "resource/text/split.hpp"
+#include "utils/sim/machine.hpp"
+#include "utils/sim/needs.hpp"
+#include "utils/sim/simulate.hpp"
 
 namespace canopy::sim {
 namespace {
@@ -58,7 +59,11 @@ Sweep::Sweep(const Settings& settings, std::span<const Axis> axes,
     runs_.push_back({std::move(swept), options_from(all)});
     if (adjust) adjust(runs_.back().options);
   }
-  for (Run& run : runs_) load_inputs(run);
+  // A sweep can be long, so its last run is refused before its first begins.
+  for (Run& run : runs_) {
+    load_inputs(run);
+    require_columns(run.options, *run.log, *run.machine);
+  }
 }
 
 void Sweep::load_inputs(Run& run) const {

@@ -1,7 +1,7 @@
 // Which job an overfull node evicts (--victim-order), in one table. The smallest key goes first.
 #pragma once
 
-#include "canopy/utils/sim/logs/records.hpp"
+#include "utils/sim/logs/records.hpp"
 
 namespace canopy::sim {
 

@@ -1,10 +1,10 @@
-#include "canopy/utils/sim/waiting_room.hpp"
+#include "utils/sim/waiting_room.hpp"
 
 #include <fmt/core.h>
 
 #include <cmath>
 
-#include "canopy/resource/text/names.hpp"
+#include "resource/text/names.hpp"
 
 namespace canopy::sim {
 namespace {
@@ -22,12 +22,13 @@ constexpr Column columns[] = {{"user_dur", &JobLog::user_dur, &JobFacts::user_du
 
 }  // namespace
 
-WaitingRoom::WaitingRoom(const Options& options, const Outcome& outcome, const Cluster& cluster,
-                         Queue& queue)
+WaitingRoom::WaitingRoom(const Options& options, const Outcome& outcome, const Requests& requests,
+                         Scheduler& scheduler)
     : log_(*outcome.log),
       arrivals_(outcome.arrivals),
-      cluster_(cluster),
-      queue_(queue),
+      requests_(requests),
+      scheduler_(scheduler),
+      victim_order_(row_named(victim_orders, options.victim_order, "victim_order")),
       key_(options.queue_key),
       tickets_(log_.jobs.size()) {
   if (key_) return;
@@ -62,52 +63,52 @@ double WaitingRoom::key_of(std::uint32_t job) const {
                  .is_critical = critical_test_.is_critical(logged.estimate)};
   for (const Column& column : columns)
     if (!(log_.*column.cells).empty()) facts.*column.fact = (log_.*column.cells)[job];
-  const double key = key_(facts);
-  return std::isnan(key) ? std::numeric_limits<double>::infinity() : key;
+  return key_(facts);
 }
 
-Waiting WaitingRoom::entry_of(std::uint32_t job) const {
+void WaitingRoom::submit(std::uint32_t job, Time now) {
   const LoggedJob& logged = log_.jobs[job];
-  return {tickets_[job].key, JobId{job}, cluster_.kind_of(logged),
-          std::clamp(logged.estimate, Duration{1}, horizon - epoch)};
-}
-
-void WaitingRoom::admit(std::uint32_t job, Time now) {
   tickets_[job].ready = now;
-  readmit(job);
+  enter(job);
+  event::Submit submit{JobId{job}, requests_[logged].request, logged.estimate, key_of(job)};
+  if (victim_order_.key)
+    submit.eviction_key = victim_order_.key(log_.demands[logged.demand], logged.duration);
+  scheduler_.handle(now, std::move(submit));
 }
 
-void WaitingRoom::readmit(std::uint32_t job) {
-  tickets_[job].key = key_of(job);
-  tickets_[job].seat = jobs_.size();
+void WaitingRoom::requeue(std::uint32_t job, Time now) {
+  enter(job);
+  scheduler_.handle(now, event::Reprioritise{JobId{job}, key_of(job)});
+  scheduler_.handle(now, event::Requeue{JobId{job}});
+}
+
+void WaitingRoom::cancel(std::uint32_t job, Time now) {
+  scheduler_.handle(now, event::Cancel{JobId{job}});
+  note_started(job);
+}
+
+void WaitingRoom::enter(std::uint32_t job) {
+  tickets_[job].index = jobs_.size();
   jobs_.push_back(job);
   if (follows_critical_test_) by_estimate_.emplace(log_.jobs[job].estimate, job);
-  queue_.add(entry_of(job));
 }
 
 void WaitingRoom::note_started(std::uint32_t job) {
-  const std::uint32_t seat = tickets_[job].seat;
-  tickets_[jobs_[seat] = jobs_.back()].seat = seat;
+  const std::uint32_t index = tickets_[job].index;
+  tickets_[jobs_[index] = jobs_.back()].index = index;
   jobs_.pop_back();
   if (follows_critical_test_) by_estimate_.erase({log_.jobs[job].estimate, job});
 }
 
-void WaitingRoom::expel(std::uint32_t job) {
-  queue_.remove(entry_of(job));
-  note_started(job);
-}
-
 // Only the jobs that the mean has moved across change their keys.
-void WaitingRoom::note_finished(std::uint32_t job) {
+void WaitingRoom::note_finished(std::uint32_t job, Time now) {
   const Duration before = critical_test_.threshold();
   critical_test_.note_finished(log_.jobs[job].duration);
   if (by_estimate_.empty()) return;
   const auto [low, high] = std::minmax({before, critical_test_.threshold()});
   for (auto each = by_estimate_.lower_bound({low + Duration{1}, 0});
-       each != by_estimate_.end() && each->first <= high; ++each) {
-    const Waiting entry = entry_of(each->second);
-    queue_.set_key(entry, tickets_[each->second].key = key_of(each->second));
-  }
+       each != by_estimate_.end() && each->first <= high; ++each)
+    scheduler_.handle(now, event::Reprioritise{JobId{each->second}, key_of(each->second)});
 }
 
 }  // namespace canopy::sim

@@ -1,44 +1,49 @@
-// The jobs that wait: it gives each its key and keeps the queue in step with the critical test.
+// The jobs of a log that wait. It submits each with the key that the queue order gives it, and
+// keeps the keys in step with the critical test.
 #pragma once
 
 #include <set>
 
-#include "canopy/utils/sim/cluster.hpp"
+#include "match/schedule/priority/orders.hpp"
+#include "match/schedule/scheduler.hpp"
+#include "utils/sim/requests.hpp"
+#include "utils/sim/simulate.hpp"
+#include "utils/sim/victims.hpp"
 
 namespace canopy::sim {
 
 class WaitingRoom {
  public:
   // Throws InputError if the log lacks what the order goes by.
-  WaitingRoom(const Options& options, const Outcome& outcome, const Cluster& cluster, Queue& queue);
+  WaitingRoom(const Options& options, const Outcome& outcome, const Requests& requests,
+              Scheduler& scheduler);
 
   // In no order.
   std::span<const std::uint32_t> jobs() const { return jobs_; }
   const CriticalTest& critical_test() const { return critical_test_; }
 
-  void admit(std::uint32_t job, Time now);
+  void submit(std::uint32_t job, Time now);
   // An evicted job keeps the time at which it was first ready.
-  void readmit(std::uint32_t job);
-  // The queue has let the job go.
+  void requeue(std::uint32_t job, Time now);
+  void cancel(std::uint32_t job, Time now);
   void note_started(std::uint32_t job);
-  void expel(std::uint32_t job);
-  void note_finished(std::uint32_t job);
+  void note_finished(std::uint32_t job, Time now);
 
  private:
   struct Ticket {
-    double key = 0;
     Time ready;
-    std::uint32_t seat = 0;  // in jobs_
+    std::uint32_t index = 0;  // in jobs_
   };
 
   void require_column(std::string_view name) const;
   double key_of(std::uint32_t job) const;
-  Waiting entry_of(std::uint32_t job) const;
+  void enter(std::uint32_t job);
 
   const JobLog& log_;
   std::span<const Time> arrivals_;
-  const Cluster& cluster_;
-  Queue& queue_;
+  const Requests& requests_;
+  Scheduler& scheduler_;
+  const VictimOrder& victim_order_;
   QueueKey key_;
   bool follows_critical_test_ = false;
   CriticalTest critical_test_;

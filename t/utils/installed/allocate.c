@@ -1,8 +1,9 @@
 /* Allocates two cores through the C interface, and prints the job's id and resources. */
 #include <inttypes.h>
-#include <reapi_cli.h>
 #include <stdio.h>
-#include <stdlib.h>
+
+/* As a binding for Fluxion includes it, and with no <stdlib.h> of its own. */
+#include "resource/reapi/bindings/c/reapi_cli.h"
 
 int main(void) {
   const char* machine = "{version: 1, machine: {type: node, with: [{type: core, count: 2}]}}";

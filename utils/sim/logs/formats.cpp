@@ -1,10 +1,10 @@
-#include "canopy/utils/sim/logs/formats.hpp"
+#include "utils/sim/logs/formats.hpp"
 
 #include <algorithm>
 #include <array>
 
-#include "canopy/resource/text/names.hpp"
-#include "canopy/utils/sim/logs/table.hpp"
+#include "resource/text/names.hpp"
+#include "utils/sim/logs/table.hpp"
 
 namespace canopy::sim {
 namespace {
@@ -17,7 +17,7 @@ bool opens_sacct(std::string_view line) { return std::ranges::count(line, '|') >
 
 struct Format {
   std::string_view name;
-  JobLog (*read)(Lines&, const JobLogOptions&);
+  JobLog (*read)(LineReader&, const JobLogOptions&);
   std::array<std::string_view, 2> extensions;
   std::span<const std::string_view> columns;
   bool (*opens)(std::string_view first_line) = nullptr;
@@ -27,6 +27,7 @@ constexpr Format formats[] = {
     {"csv", read_jobs_csv, {".csv", ".tsv"}, jobs_csv_columns},
     {"pai", read_jobs_csv},
     {"openb", read_openb, {}, openb_columns},
+    {"spot", read_spot, {}, spot_columns},
     {"sacct", read_sacct, {".sacct"}, sacct_columns, opens_sacct},
     {"swf", read_swf, {".swf"}, {}, opens_swf},
     {"jsonl", read_jobspec_lines, {".jsonl", ".ndjson"}, {}, opens_json},
@@ -38,7 +39,7 @@ const Format* by_extension(const std::string& extension) {
   return nullptr;
 }
 
-const Format* by_header(const Lines& lines) {
+const Format* by_header(const LineReader& lines) {
   const Format* best = nullptr;
   std::size_t most_known = 1;  // one familiar name may be chance
   for (const Format& format : formats) {
@@ -56,7 +57,8 @@ const Format* by_first_line(std::string_view line) {
   return nullptr;
 }
 
-const Format& format_of(const std::string& path, const Lines& lines, const JobLogOptions& options) {
+const Format& format_of(const std::string& path, const LineReader& lines,
+                        const JobLogOptions& options) {
   if (!options.format.empty()) return row_named(formats, options.format, "jobs format");
   if (!options.columns.empty()) return row_named(formats, "sacct", "jobs format");
   const std::size_t start = lines.head().find_first_not_of(" \t\r\n");
@@ -79,7 +81,7 @@ const Format& format_of(const std::string& path, const Lines& lines, const JobLo
 }  // namespace
 
 JobLog read_jobs(const std::string& path, const JobLogOptions& options) {
-  Lines lines(path);
+  LineReader lines(path);
   const Format& format = format_of(path, lines, options);
   if (!options.columns.empty() && format.read != read_sacct)
     throw InputError(fmt::format("--columns is for sacct output, not for {}", format.name));

@@ -1,13 +1,13 @@
-// The jobs CSV, of which Alibaba's PAI lists are a case, and Alibaba's openb lists.
+// The jobs CSV, of which Alibaba's PAI lists are a case, and Alibaba's spot and openb lists.
 #include <algorithm>
 #include <limits>
 
-#include "canopy/resource/error.hpp"
-#include "canopy/resource/text/hostlist.hpp"
-#include "canopy/resource/text/split.hpp"
-#include "canopy/utils/sim/logs/formats.hpp"
-#include "canopy/utils/sim/logs/log_builder.hpp"
-#include "canopy/utils/sim/logs/table.hpp"
+#include "resource/error.hpp"
+#include "resource/text/hostlist.hpp"
+#include "resource/text/split.hpp"
+#include "utils/sim/logs/formats.hpp"
+#include "utils/sim/logs/log_builder.hpp"
+#include "utils/sim/logs/table.hpp"
 
 namespace canopy::sim {
 namespace {
@@ -15,16 +15,32 @@ namespace {
 // pandas writes "nan" for an empty cell.
 std::string gpu_type_of(std::string_view cell) { return std::string(cell == "nan" ? "" : cell); }
 
+// The names of the columns in which Alibaba's spot list differs from the jobs CSV.
+struct Dialect {
+  std::span<const std::string_view> header;
+  std::string_view id, instances, cpus, gpus, gpu_type;
+};
+constexpr Dialect plain{jobs_csv_columns, "job_id", "num_inst", "num_cpu", "num_gpu", "gpu_type"};
+constexpr Dialect spot{spot_columns,  "job_name",    "worker_num",
+                       "cpu_request", "gpu_request", "gpu_model"};
+
+void note_columns(const Table& table, Column gpus, Column models, JobLog& log) {
+  log.unused_columns = table.unused_columns();
+  log.has_gpu_column = bool(gpus);
+  log.has_model_column = bool(models);
+}
+
 class JobsCsv {
  public:
-  explicit JobsCsv(Lines& lines)
-      : table_(lines, find_header(lines, jobs_csv_columns)), builder_(lines) {}
+  JobsCsv(LineReader& lines, const Dialect& dialect)
+      : dialect_(dialect), table_(lines, find_header(lines, dialect.header)), builder_(lines) {}
 
   JobLog read() {
     while (table_.next_row()) read_row();
     builder_.sort_by_id();
     link_jobs();
-    builder_.log().unused_columns = table_.unused_columns();
+    note_columns(table_, gpus_, gpu_type_, builder_.log());
+    builder_.log().has_submit_column = bool(submit_);
     return builder_.finish();
   }
 
@@ -88,11 +104,11 @@ class JobsCsv {
 
   void link_jobs() {
     JobLog& log = builder_.log();
-    const auto place_of = [&](std::int64_t id) -> std::uint32_t {
+    const auto position_of = [&](std::int64_t id) -> std::uint32_t {
       return std::ranges::lower_bound(log.jobs, id, {}, &LoggedJob::id) - log.jobs.begin();
     };
     for (const Wait wait : waits_) {
-      const Dependency link{place_of(wait.job), place_of(wait.after)};
+      const Dependency link{position_of(wait.job), position_of(wait.after)};
       if (link.after == log.jobs.size() || log.jobs[link.after].id != wait.after)
         throw InputError(log.file, log.jobs[link.job].line,
                          fmt::format("after names job {}, which is not in the file", wait.after));
@@ -102,13 +118,14 @@ class JobsCsv {
     log.dependencies.erase(std::ranges::unique(log.dependencies).begin(), log.dependencies.end());
   }
 
+  const Dialect& dialect_;
   Table table_;
   LogBuilder builder_;
-  const Column id_ = table_.require("job_id"), duration_ = table_.require("duration"),
+  const Column id_ = table_.require(dialect_.id), duration_ = table_.require("duration"),
                submit_ = table_.find("submit_time"), estimate_ = table_.find("estimate"),
-               instances_ = table_.find("num_inst"), cpus_ = table_.find("num_cpu"),
-               gpus_ = table_.find("num_gpu"), memory_ = table_.find("memory"),
-               gpu_type_ = table_.find("gpu_type"), after_ = table_.find("after");
+               instances_ = table_.find(dialect_.instances), cpus_ = table_.find(dialect_.cpus),
+               gpus_ = table_.find(dialect_.gpus), memory_ = table_.find("memory"),
+               gpu_type_ = table_.find(dialect_.gpu_type), after_ = table_.find("after");
   const SortKey sort_keys_[4] = {{table_.find("user_dur"), builder_.log().user_dur},
                                  {table_.find("group_dur"), builder_.log().group_dur},
                                  {table_.find("group_gpu_dur"), builder_.log().group_gpu_dur},
@@ -118,7 +135,7 @@ class JobsCsv {
 
 class OpenbList {
  public:
-  explicit OpenbList(Lines& lines)
+  explicit OpenbList(LineReader& lines)
       : table_(lines, find_header(lines, openb_columns)), builder_(lines) {}
 
   JobLog read() {
@@ -126,6 +143,7 @@ class OpenbList {
       table_.fail("a list without creation_time and deletion_time has no times to replay");
     while (table_.next_row()) read_row();
     builder_.sort_by_id();
+    note_columns(table_, gpus_, models_, builder_.log());
     return builder_.finish();
   }
 
@@ -167,7 +185,10 @@ class OpenbList {
 
 }  // namespace
 
-JobLog read_jobs_csv(Lines& lines, const JobLogOptions&) { return JobsCsv(lines).read(); }
-JobLog read_openb(Lines& lines, const JobLogOptions&) { return OpenbList(lines).read(); }
+JobLog read_jobs_csv(LineReader& lines, const JobLogOptions&) {
+  return JobsCsv(lines, plain).read();
+}
+JobLog read_spot(LineReader& lines, const JobLogOptions&) { return JobsCsv(lines, spot).read(); }
+JobLog read_openb(LineReader& lines, const JobLogOptions&) { return OpenbList(lines).read(); }
 
 }  // namespace canopy::sim

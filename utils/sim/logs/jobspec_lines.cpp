@@ -2,35 +2,30 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "canopy/match/jobspec.hpp"
-#include "canopy/resource/text/document.hpp"
-#include "canopy/resource/text/quote.hpp"
-#include "canopy/utils/sim/logs/formats.hpp"
-#include "canopy/utils/sim/logs/log_builder.hpp"
-#include "canopy/utils/sim/logs/numbers.hpp"
+#include "match/jobspec.hpp"
+#include "resource/text/document.hpp"
+#include "resource/text/json_writer.hpp"
+#include "resource/text/quote.hpp"
+#include "utils/sim/logs/formats.hpp"
+#include "utils/sim/logs/log_builder.hpp"
+#include "utils/sim/logs/numbers.hpp"
 
 namespace canopy::sim {
 namespace {
 
-void append_json(const Value& value, std::string& out) {
+void write(const Value& value, JsonWriter& json) {
   if (value.is_null()) {
-    out += "null";
+    json.raw() += "null";
   } else if (value.is_scalar() && value.is_quoted()) {
-    append_json_string(value.text(), out);
+    json.string(value.text());
   } else if (value.is_scalar()) {
-    out += value.text();
+    json.raw() += value.text();
+  } else if (value.is_map()) {
+    json.object([&] {
+      for (const Value& member : value.members()) write(member, json.key(member.key()));
+    });
   } else {
-    const auto children = value.is_map() ? value.members() : value.items();
-    out += value.is_map() ? '{' : '[';
-    for (const Value& child : children) {
-      if (&child != children.data()) out += ',';
-      if (value.is_map()) {
-        append_json_string(child.key(), out);
-        out += ':';
-      }
-      append_json(child, out);
-    }
-    out += value.is_map() ? '}' : ']';
+    json.list(value.items(), [&](const Value& item) { write(item, json); });
   }
 }
 
@@ -44,12 +39,11 @@ const Value* map_in(const Value* parent, std::string_view key) {
 std::string placement_key(const Value& jobspec) {
   constexpr std::string_view no_bearing[] = {"duration", "environment", "cwd", "job", "shell"};
   std::string key;
-  append_json(jobspec.required("resources"), key);
+  JsonWriter json(key, /*is_compact=*/true);
+  write(jobspec.required("resources"), json);
   if (const Value* const system = map_in(map_in(&jobspec, "attributes"), "system")) {
     for (const Value& member : system->members()) {
-      if (std::ranges::count(no_bearing, member.key()) > 0) continue;
-      append_json_string(member.key(), key);
-      append_json(member, key);
+      if (std::ranges::count(no_bearing, member.key()) == 0) write(member, json.key(member.key()));
     }
   }
   return key;
@@ -63,7 +57,7 @@ double number_in(const Value& value, Range range) {
 
 class JobspecLines {
  public:
-  explicit JobspecLines(Lines& lines) : lines_(lines), builder_(lines) {}
+  explicit JobspecLines(LineReader& lines) : lines_(lines), builder_(lines) {}
 
   JobLog read() {
     while (const auto line = lines_.next())
@@ -139,7 +133,8 @@ class JobspecLines {
   const Shared& share(const Value& jobspec) {
     if (!jobspec.is_map()) jobspec.must_be("a jobspec, written as a JSON object");
     std::string text;
-    append_json(jobspec, text);
+    JsonWriter json(text, /*is_compact=*/true);
+    write(jobspec, json);
     const auto [place, is_new] = shared_.try_emplace(placement_key(jobspec));
     Shared& shared = place->second;
     if (shared.text == text) return shared;
@@ -163,7 +158,7 @@ class JobspecLines {
         unused.emplace_back(member.key());
   }
 
-  Lines& lines_;
+  LineReader& lines_;
   LogBuilder builder_;
   std::string place_;  // "FILE:LINE"
   std::unordered_map<std::string, Shared> shared_;
@@ -172,6 +167,8 @@ class JobspecLines {
 
 }  // namespace
 
-JobLog read_jobspec_lines(Lines& lines, const JobLogOptions&) { return JobspecLines(lines).read(); }
+JobLog read_jobspec_lines(LineReader& lines, const JobLogOptions&) {
+  return JobspecLines(lines).read();
+}
 
 }  // namespace canopy::sim

@@ -1,4 +1,4 @@
-#include "canopy/utils/sim/logs/lines.hpp"
+#include "utils/sim/logs/lines.hpp"
 
 #include <fmt/core.h>
 #include <zlib.h>
@@ -8,11 +8,11 @@
 #include <cstring>
 #include <system_error>
 
-#include "canopy/resource/error.hpp"
-#include "canopy/resource/limits.hpp"
-#include "canopy/resource/text/file.hpp"
-#include "canopy/resource/text/names.hpp"
-#include "canopy/resource/text/quote.hpp"
+#include "resource/error.hpp"
+#include "resource/limits.hpp"
+#include "resource/text/file.hpp"
+#include "resource/text/names.hpp"
+#include "resource/text/quote.hpp"
 
 namespace canopy::sim {
 namespace {
@@ -34,9 +34,10 @@ std::string extension_of(std::string_view path) {
   return dot == std::string::npos || name[dot] == '/' ? "" : name.substr(dot);
 }
 
-Lines::Lines(const std::string& path)
+LineReader::LineReader(const std::string& path)
     : file_(printable(path)), stream_(gzopen(path.c_str(), "rbe"), gzclose) {
   if (!stream_) throw InputError(file_, failure(Z_ERRNO));
+  note_input(path);
   gzbuffer(stream_.get(), block_bytes / 4);
   read_more();
   unread_ = without_bom(unread_);
@@ -45,7 +46,7 @@ Lines::Lines(const std::string& path)
     line_end_ = '\r';
 }
 
-bool Lines::read_more() {
+bool LineReader::read_more() {
   const std::size_t kept = unread_.size();
   if (kept > 0) std::memmove(buffer_.data(), unread_.data(), kept);
   buffer_.resize(std::max(buffer_.size(), kept + block_bytes));
@@ -62,7 +63,7 @@ bool Lines::read_more() {
   return got > 0;
 }
 
-std::optional<std::string_view> Lines::next() {
+std::optional<std::string_view> LineReader::next() {
   std::size_t end = unread_.find(line_end_);
   while (end == std::string_view::npos && unread_.size() <= limits::log_line_bytes) {
     const std::size_t searched = unread_.size();
@@ -81,6 +82,6 @@ std::optional<std::string_view> Lines::next() {
   return line;
 }
 
-void Lines::fail(const std::string& cause) const { throw InputError(file_, number_, cause); }
+void LineReader::fail(const std::string& cause) const { throw InputError(file_, number_, cause); }
 
 }  // namespace canopy::sim

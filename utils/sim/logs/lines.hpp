@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "canopy/resource/text/split.hpp"
+#include "resource/text/split.hpp"
 
 struct gzFile_s;
 
@@ -16,9 +16,9 @@ namespace canopy::sim {
 std::string extension_of(std::string_view path);
 
 // Throws InputError for a file that cannot be read, is damaged, is not text or passes a limit.
-class Lines {
+class LineReader {
  public:
-  explicit Lines(const std::string& path);
+  explicit LineReader(const std::string& path);
 
   // The file's name as messages show it.
   const std::string& file() const { return file_; }

@@ -1,4 +1,4 @@
-#include "canopy/utils/sim/logs/log_builder.hpp"
+#include "utils/sim/logs/log_builder.hpp"
 
 #include <fmt/core.h>
 
@@ -6,8 +6,8 @@
 #include <boost/container_hash/hash.hpp>
 #include <numeric>
 
-#include "canopy/resource/error.hpp"
-#include "canopy/resource/limits.hpp"
+#include "resource/error.hpp"
+#include "resource/limits.hpp"
 
 namespace canopy::sim {
 namespace {
@@ -33,6 +33,8 @@ std::size_t LogBuilder::Hash::operator()(const Demand& demand) const {
   for (const Amount amount : {demand.instances, demand.total_cpus, demand.gpus, demand.memory})
     boost::hash_combine(hash, amount);
   boost::hash_combine(hash, demand.jobspec.get());
+  for (const SlurmComponent& each : demand.components)
+    boost::hash_combine(hash, std::tie(each.partitions, each.features, each.gpu_models));
   return hash;
 }
 
@@ -62,6 +64,7 @@ void LogBuilder::add_within_estimate(LoggedJob job) {
 }
 
 void LogBuilder::leave_out(std::string_view reason) { count(reason, log_.left_out); }
+void LogBuilder::note_changed(std::string_view reason) { count(reason, log_.adjusted); }
 
 void LogBuilder::sort_by_id() {
   std::vector<LoggedJob>& jobs = log_.jobs;

@@ -4,14 +4,14 @@
 
 #include <unordered_map>
 
-#include "canopy/utils/sim/logs/lines.hpp"
-#include "canopy/utils/sim/logs/records.hpp"
+#include "utils/sim/logs/lines.hpp"
+#include "utils/sim/logs/records.hpp"
 
 namespace canopy::sim {
 
 class LogBuilder {
  public:
-  explicit LogBuilder(const Lines& lines) : lines_(lines) { log_.file = lines.file(); }
+  explicit LogBuilder(const LineReader& lines) : lines_(lines) { log_.file = lines.file(); }
 
   // For the parts that only some formats have.
   JobLog& log() { return log_; }
@@ -23,6 +23,7 @@ class LogBuilder {
   // The same for a job that ends at its estimate at the latest. An estimate of 0 or less is none.
   void add_within_estimate(LoggedJob job);
   void leave_out(std::string_view reason);
+  void note_changed(std::string_view reason);
 
   // Throws InputError if two jobs have the same id.
   void sort_by_id();
@@ -34,7 +35,7 @@ class LogBuilder {
     std::size_t operator()(const Demand& demand) const;
   };
 
-  const Lines& lines_;
+  const LineReader& lines_;
   JobLog log_;
   std::unordered_map<Demand, std::uint32_t, Hash> shared_;
 };

@@ -3,11 +3,10 @@
 #include <array>
 #include <unordered_map>
 
-#include "canopy/resource/error.hpp"
-#include "canopy/resource/text/names.hpp"
-#include "canopy/resource/text/quote.hpp"
-#include "canopy/utils/sim/logs/records.hpp"
-#include "canopy/utils/sim/logs/table.hpp"
+#include "resource/text/names.hpp"
+#include "resource/text/quote.hpp"
+#include "utils/sim/logs/records.hpp"
+#include "utils/sim/logs/table.hpp"
 
 namespace canopy::sim {
 namespace {
@@ -23,7 +22,7 @@ constexpr Dialect dialects[] = {
     {"node_name", "cpu_num", "gpu_capacity_num", "gpu_model", "memory"},  // Alibaba's node_info_df
 };
 
-Header header_in(const Lines& lines, const Dialect& dialect) {
+Header header_in(const LineReader& lines, const Dialect& dialect) {
   return find_header(lines, std::array{dialect.name, dialect.cpus, dialect.gpus, dialect.gpu_type});
 }
 
@@ -40,10 +39,10 @@ bool names_a_sum(std::string_view name) {
 
 class NodeList {
  public:
-  NodeList(Lines& lines, const Dialect& dialect)
+  NodeList(LineReader& lines, const Dialect& dialect)
       : dialect_(dialect), table_(lines, header_in(lines, dialect)) {}
 
-  std::vector<NodeRecord> read() {
+  Rows<NodeRecord> read() {
     std::vector<NodeRecord> nodes;
     std::unordered_map<std::string, std::uint32_t> line_of;
     while (table_.next_row()) {
@@ -54,7 +53,7 @@ class NodeList {
                                 first->second));
     }
     if (nodes.empty()) table_.fail("no node follows the header");
-    return nodes;
+    return {std::move(nodes), table_.unused_columns()};
   }
 
  private:
@@ -114,19 +113,18 @@ bool is_node_list(std::string_view path) {
   return extension == ".csv" || extension == ".tsv";
 }
 
-std::vector<NodeRecord> read_nodes(const std::string& path) {
-  Lines lines(path);
+Rows<NodeRecord> read_nodes(const std::string& path) {
+  LineReader lines(path);
   const auto known = [&](const Dialect& dialect) { return header_in(lines, dialect).known; };
   return NodeList(lines, *std::ranges::max_element(dialects, {}, known)).read();
 }
 
-std::vector<CapacityChange> read_capacity(const std::string& path,
-                                          std::span<const NodeRecord> nodes) {
+Rows<CapacityChange> read_capacity(const std::string& path, std::span<const NodeRecord> nodes) {
   std::unordered_map<std::string_view, std::uint32_t> index_of;
   for (std::uint32_t i = 0; i < nodes.size(); ++i) index_of.emplace(nodes[i].name, i);
 
   constexpr std::string_view names[] = {"time", "name", "cpus", "gpus"};
-  Lines lines(path);
+  LineReader lines(path);
   Table table(lines, find_header(lines, names));
   const Column time = table.require("time"), name = table.require("name"),
                cpus = table.require("cpus"), gpus = table.require("gpus");
@@ -140,7 +138,7 @@ std::vector<CapacityChange> read_capacity(const std::string& path,
                        read_share(table, cpus, node.cpus), read_share(table, gpus, node.gpus)});
   }
   std::ranges::stable_sort(changes, {}, &CapacityChange::time);
-  return changes;
+  return {std::move(changes), table.unused_columns()};
 }
 
 }  // namespace canopy::sim

@@ -8,10 +8,10 @@
 #include <optional>
 #include <string_view>
 
-#include "canopy/planner/time.hpp"
-#include "canopy/resource/limits.hpp"
-#include "canopy/resource/text/number.hpp"
-#include "canopy/utils/sim/logs/records.hpp"
+#include "planner/time.hpp"
+#include "resource/limits.hpp"
+#include "resource/text/number.hpp"
+#include "utils/sim/logs/records.hpp"
 
 namespace canopy::sim {
 

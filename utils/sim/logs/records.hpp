@@ -2,7 +2,9 @@
 // takes a plain or a gzip file, and throws InputError with the file, the line and the column.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -10,7 +12,7 @@
 #include <string_view>
 #include <vector>
 
-#include "canopy/planner/time.hpp"
+#include "planner/time.hpp"
 
 namespace canopy {
 struct Jobspec;
@@ -20,6 +22,22 @@ namespace canopy::sim {
 
 // CPUs and GPUs are counted in hundredths.
 inline constexpr Amount hundredths_in_one = 100;
+
+// What one row of sacct asks for, in Slurm's terms. Amounts are whole ones, and totals over its
+// nodes.
+struct SlurmComponent {
+  Amount nodes = 0;  // 0 if the log does not say
+  Amount cpus = 0, gpus = 0;
+  Amount memory = 0;                     // in MiB
+  bool takes_all_memory = false;         // of each of its nodes
+  std::string gpu_models;                // joined by '|'
+  bool asked_for_models = true;          // else the log only says that it got them
+  std::string partitions;                // joined by ','
+  std::string features;                  // as for sbatch --constraint, and well formed
+  std::map<std::string, Amount> others;  // "shard", "fpga" or "license/ansys"
+
+  friend bool operator==(const SlurmComponent&, const SlurmComponent&) = default;
+};
 
 // What a job asks for. Jobs that ask for the same share one Demand.
 struct Demand {
@@ -41,6 +59,19 @@ struct Demand {
   // Its `file` names the log and the first line that holds it. Its duration is not to be used:
   // that is in the estimate of each job.
   std::shared_ptr<const Jobspec> jobspec;
+  // Only from sacct: one, or those of a heterogeneous job. They decide the placement, and the
+  // amounts above only sum them up.
+  std::vector<SlurmComponent> components;
+
+  bool asks_for_memory() const {
+    return memory > 0 || std::ranges::any_of(components, &SlurmComponent::takes_all_memory);
+  }
+  // For the whole job, in hundredths.
+  Amount total_gpus() const {
+    Amount total = components.empty() ? gpus * instances : 0;
+    for (const SlurmComponent& component : components) total += component.gpus * hundredths_in_one;
+    return total;
+  }
 
   friend bool operator==(const Demand&, const Demand&) = default;
 };
@@ -78,12 +109,15 @@ struct JobLog {
   // Each of these has one entry for each job, or none if the log lacks the column.
   std::vector<std::string> names;  // ids that are text; `id` is then the job's position
   std::vector<double> user_dur, group_dur, group_gpu_dur, priority;  // NaN for an empty cell
+  std::vector<Duration> holds;  // from its submission until it may start
 
   std::vector<Dependency> dependencies;     // by rising `job`, without repeats; cycles are possible
   std::optional<Amount> processors;         // whole ones, from the header of an SWF log
   std::vector<Tally> left_out;              // records that are not among the jobs
   std::vector<Tally> adjusted;              // jobs that differ from their record, as by a cut-off
   std::vector<std::string> unused_columns;  // shown, because one may be a misspelt name
+  // Whether the file has these columns, even if they are empty.
+  bool has_submit_column = true, has_gpu_column = false, has_model_column = false;
 };
 
 struct JobLogOptions {
@@ -104,11 +138,18 @@ struct NodeRecord {
   std::uint32_t line = 0;
 };
 
+// What was read from a table, and the names of the columns that were not.
+template <class Row>
+struct Rows {
+  std::vector<Row> rows;
+  std::vector<std::string> unused_columns;
+};
+
 // Whether the name of a machine file ends as that of a table does: .csv or .tsv, also with .gz.
 bool is_node_list(std::string_view path);
 // A nodes CSV or one of Alibaba's node lists, in file order. There is at least one node, and no two
 // have the same name.
-std::vector<NodeRecord> read_nodes(const std::string& path);
+Rows<NodeRecord> read_nodes(const std::string& path);
 
 struct CapacityChange {
   Time time;
@@ -117,7 +158,6 @@ struct CapacityChange {
 };
 
 // By rising time, and in file order within one. Only the name, cpus and gpus of a node are used.
-std::vector<CapacityChange> read_capacity(const std::string& path,
-                                          std::span<const NodeRecord> nodes);
+Rows<CapacityChange> read_capacity(const std::string& path, std::span<const NodeRecord> nodes);
 
 }  // namespace canopy::sim

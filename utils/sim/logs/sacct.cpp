@@ -1,160 +1,24 @@
 // The output of Slurm's `sacct -P`.
 #include <algorithm>
-#include <array>
+#include <map>
 
-#include "canopy/resource/error.hpp"
-#include "canopy/resource/text/split.hpp"
-#include "canopy/utils/sim/logs/formats.hpp"
-#include "canopy/utils/sim/logs/log_builder.hpp"
-#include "canopy/utils/sim/logs/sacct_values.hpp"
-#include "canopy/utils/sim/logs/table.hpp"
+#include "match/request/entry.hpp"
+#include "resource/error.hpp"
+#include "resource/text/hostlist.hpp"
+#include "resource/text/quote.hpp"
+#include "resource/text/split.hpp"
+#include "utils/sim/logs/formats.hpp"
+#include "utils/sim/logs/log_builder.hpp"
+#include "utils/sim/logs/sacct_features.hpp"
+#include "utils/sim/logs/sacct_row.hpp"
+#include "utils/sim/logs/sacct_values.hpp"
 
 namespace canopy::sim {
 namespace {
 
 using namespace sacct;
 
-enum Field : std::size_t {
-  job_id,
-  job_id_raw,
-  submit,
-  start,
-  end,
-  elapsed,
-  elapsed_raw,
-  limit,
-  limit_raw,
-  state,
-  node_list,
-  ncpus,
-  alloc_cpus,
-  req_cpus,
-  nnodes,
-  alloc_nodes,
-  alloc_tres,
-  req_tres,
-  field_count
-};
-
-template <auto parse>
-bool is(std::string_view text) {
-  return parse(text).has_value();
-}
-bool is_id(std::string_view text) {
-  return is_digit(text.front()) && text.find_first_of(":= ") == std::string_view::npos;
-}
-bool is_word(std::string_view text) { return !is_digit(text.front()); }
-
-struct FieldForm {
-  std::string_view name;
-  bool (*fits)(std::string_view cell);  // of a cell that is not empty
-};
-
-constexpr FieldForm field_forms[field_count] = {
-    {"JobID", is_id},
-    {"JobIDRaw", is_id},
-    {"Submit", is<parse_date>},
-    {"Start", is<parse_date>},
-    {"End", is<parse_date>},
-    {"Elapsed", is<parse_elapsed>},
-    {"ElapsedRaw", is<parse_digits>},
-    {"Timelimit", is<parse_limit>},
-    {"TimelimitRaw", is<parse_digits>},
-    {"State", is_word},
-    {"NodeList", is_word},
-    {"NCPUS", is<parse_count>},
-    {"AllocCPUS", is<parse_count>},
-    {"ReqCPUS", is<parse_count>},
-    {"NNodes", is<parse_count>},
-    {"AllocNodes", is<parse_count>},
-    {"AllocTRES", is<parse_tres>},
-    {"ReqTRES", is<parse_tres>},
-};
-
-// What users type, and so what may hold a '|'.
-constexpr std::string_view free_text_keys[] = {
-    "jobname", "constraints", "submitline", "comment", "admincomment", "systemcomment", "workdir",
-    "extra",   "container",   "stdin",      "stdout",  "stderr",       "licenses",      "wckey"};
-
-// Finds the cell of each field. sacct quotes nothing, so each '|' in free text moves all later
-// cells to the right. The columns between two of free text move together, and they are taken to lie
-// where most of their cells have the right form.
-class FieldFinder {
- public:
-  explicit FieldFinder(Table& table) : table_(table) {
-    for (std::size_t field = 0; field < field_count; ++field)
-      in_header_[field] = table.find(field_forms[field].name);
-    in_row_ = in_header_;
-    const auto& names = table.header().names;
-    for (std::size_t i = 0; i < names.size(); ++i) {
-      if (std::ranges::count(free_text_keys, column_key(names[i])) > 0) stretches_.emplace_back();
-      for (std::size_t field = 0; field < field_count; ++field)
-        if (in_header_[field].index == i) stretches_.back().push_back(field);
-    }
-  }
-
-  Column operator[](Field field) const { return in_row_[field]; }
-
-  void find_in_row() {
-    const auto cells = table_.cells();
-    std::size_t extra = cells.size() - table_.header().names.size();
-    if (extra > 0 && ends_in_separator_ && cells.back().empty()) --extra;
-    in_row_ = in_header_;
-    if (extra == 0) return;
-    if (stretches_.size() == 1)
-      table_.fail(fmt::format("the row has {} cells for {} columns", cells.size(),
-                              table_.header().names.size()));
-    std::size_t shift = 0;
-    for (const Stretch& stretch : std::span(stretches_).subspan(1)) {
-      shift = &stretch == &stretches_.back() ? extra : best_shift(stretch, shift, extra);
-      for (const std::size_t field : stretch) in_row_[field].index += shift;
-    }
-  }
-
-  // `sacct -p` ends every line with one more '|'.
-  void expect_last_separator(bool expected) { ends_in_separator_ = expected; }
-
- private:
-  using Stretch = std::vector<std::size_t>;  // fields with no free text between them
-
-  std::string_view cell(std::size_t field, std::size_t shift) const {
-    return table_.cells()[in_header_[field].index + shift];
-  }
-
-  std::size_t best_shift(const Stretch& stretch, std::size_t least, std::size_t most) const {
-    const auto fitting = [&](std::size_t shift) {
-      return std::ranges::count_if(stretch, [&](std::size_t field) {
-        return !cell(field, shift).empty() && field_forms[field].fits(cell(field, shift));
-      });
-    };
-    std::size_t best = least;
-    auto best_fit = fitting(least);
-    auto in_doubt = stretch.end();
-    for (std::size_t shift = least + 1; shift <= most; ++shift) {
-      if (const auto fit = fitting(shift); fit > best_fit) {
-        best = shift;
-        best_fit = fit;
-        in_doubt = stretch.end();
-      } else if (fit == best_fit && fit > 0 && in_doubt == stretch.end()) {
-        in_doubt = std::ranges::find_if(
-            stretch, [&](std::size_t field) { return cell(field, shift) != cell(field, best); });
-      }
-    }
-    if (in_doubt != stretch.end())
-      table_.fail(
-          fmt::format("a '|' in free text leaves open which cell is {}; have sacct print "
-                      "columns such as JobName and Comment last",
-                      field_forms[*in_doubt].name));
-    return best;
-  }
-
-  const Table& table_;
-  std::array<Column, field_count> in_header_, in_row_;
-  std::vector<Stretch> stretches_{1};
-  bool ends_in_separator_ = false;
-};
-
-Header header_of(const Lines& lines, std::string_view columns) {
+Header header_of(const LineReader& lines, std::string_view columns) {
   if (columns.empty()) {
     Header header = find_header(lines, sacct_columns);
     if (header.known < 2)
@@ -172,25 +36,43 @@ Header header_of(const Lines& lines, std::string_view columns) {
 }
 
 // The first line with cells in it.
-std::string_view first_row(const Lines& lines) {
+std::string_view first_row(const LineReader& lines) {
   const std::string_view head = lines.head();
   const std::size_t bar = std::min(head.find('|'), head.size());
   const std::size_t first = head.rfind(lines.line_end(), bar) + 1;
   return trimmed(head.substr(first, head.find(lines.line_end(), bar) - first));
 }
 
+Demand demand_of(std::vector<SlurmComponent> components) {
+  Amount nodes = 0, cpus = 0, gpus = 0, memory = 0;
+  for (const SlurmComponent& component : components) {
+    nodes += component.nodes;
+    cpus += component.cpus;
+    gpus += component.gpus;
+    memory += component.memory;
+  }
+  const Amount instances = std::max<Amount>(nodes, 1);
+  std::string models = components.front().gpu_models;
+  return {.layout = nodes > 0 ? Demand::Layout::nodes : Demand::Layout::processors,
+          .instances = instances,
+          .cpus = divide_up(cpus, instances) * hundredths_in_one,
+          .gpus = divide_up(gpus, instances) * hundredths_in_one,
+          .memory = divide_up(memory, instances),
+          .total_cpus = cpus * hundredths_in_one,
+          .gpu_type = std::move(models),
+          .components = std::move(components)};
+}
+
 class SacctReader {
  public:
-  SacctReader(Lines& lines, std::string_view columns)
+  SacctReader(LineReader& lines, std::string_view columns)
       : first_row_(first_row(lines)),
         table_(lines, header_of(lines, columns)),
-        fields_(table_),
+        fields_(table_, first_row_.ends_with('|') && std::ranges::count(first_row_, '|') >=
+                                                         std::ssize(table_.header().names)),
         builder_(lines) {
     // Only a spreadsheet would have put quotes around the first cell.
     if (table_.header().separator == '|' && !first_row_.starts_with('"')) table_.read_verbatim();
-    const std::size_t bars = std::ranges::count(first_row_, '|');
-    fields_.expect_last_separator(first_row_.ends_with('|') &&
-                                  bars >= table_.header().names.size());
   }
 
   JobLog read() {
@@ -199,22 +81,35 @@ class SacctReader {
     if (!fields_[start] || !fields_[end]) require_one_of({elapsed, elapsed_raw});
     require_one_of({ncpus, alloc_cpus, req_cpus, alloc_tres, req_tres});
     while (table_.next_row()) {
-      fields_.find_in_row();
-      read_row();
+      if (fields_.read())
+        read_row();
+      else
+        builder_.leave_out("for the text after a line break");
     }
+    for (auto& [name, job] : heterogeneous_) close(name, job);
+    builder_.log().unused_columns = table_.unused_columns();
     JobLog log = builder_.finish();
+    log.has_gpu_column = log.has_model_column =
+        fields_[alloc_tres] || fields_[req_tres] || fields_[alloc_gres] || fields_[req_gres];
     const Time first = std::ranges::min(log.jobs, {}, &LoggedJob::submit).submit;
     for (LoggedJob& job : log.jobs) job.submit -= first - epoch;
     return log;
   }
 
  private:
+  // The rows 12+0, 12+1 and so on are one job, whose demand is known only after the last.
+  struct Heterogeneous {
+    std::size_t job = 0;                          // in JobLog::jobs
+    std::map<Amount, SlurmComponent> components;  // by the number after the '+'
+    bool ends_together = true;
+  };
+
   void require_one_of(std::initializer_list<Field> choices) {
     if (std::ranges::none_of(choices, [&](Field field) { return bool(fields_[field]); }))
-      table_.require(field_forms[*choices.begin()].name);
+      table_.require(fields_[*choices.begin()].name);
   }
 
-  std::string_view text(Field field) const { return table_.text(fields_[field]); }
+  std::string_view text(Field field) const { return fields_.text(field); }
 
   template <class Parse>
   auto value(Field field, Parse parse, std::string_view wanted) const {
@@ -226,6 +121,7 @@ class SacctReader {
     return value(field, parse_date, "a date such as 2024-03-01T08:00:00");
   }
   Tres tres(Field field) const { return value(field, parse_tres, "a list such as cpu=4,mem=8G"); }
+  Tres gres(Field field) const { return value(field, parse_gres, "a list such as gpu:2"); }
   // The first that the row gives, or 0.
   Amount count(std::initializer_list<Field> choices) const {
     for (const Field field : choices)
@@ -248,12 +144,63 @@ class SacctReader {
                   .duration = run_time(),
                   .estimate = time_limit(),
                   .line = table_.line()};
-    const Demand demand = read_demand();
+    SlurmComponent component = read_component();
     if (job.duration == Duration{0} && !shows_a_run()) return builder_.leave_out("never started");
-    if (demand.total_cpus == 0) return builder_.leave_out("with no processors");
-    job.demand = builder_.share(demand);
+    if (component.cpus == 0) return builder_.leave_out("with no processors");
+
+    const auto [name, after_plus] = cut_at(id, '+');
+    const auto offset = parse_digits(after_plus.value_or(""));
+    if (!offset) {
+      job.demand = builder_.share(demand_of({std::move(component)}));
+      return add(id, job);
+    }
+    Heterogeneous& whole = heterogeneous_[std::string(name)];
+    // A job that was requeued has all its rows again.
+    if (whole.components.contains(*offset)) close(name, whole);
+    if (whole.components.empty()) {
+      whole.job = builder_.log().jobs.size();
+      add(id, job);
+    } else {
+      join(whole, job);
+    }
+    whole.components.emplace(*offset, std::move(component));
+  }
+
+  void add(std::string_view id, const LoggedJob& job) {
     builder_.add_within_estimate(job);
     builder_.log().names.emplace_back(id);
+    if (fields_[eligible]) builder_.log().holds.push_back(hold_after(job.submit));
+  }
+
+  // The job is ready when its last component is, and keeps all until the last one ends.
+  void join(Heterogeneous& whole, LoggedJob row) {
+    if (whole.components.size() == limits::job_components)
+      table_.fail(
+          fmt::format("a heterogeneous job has at most {} components", limits::job_components));
+    JobLog& log = builder_.log();
+    LoggedJob& job = log.jobs[whole.job];
+    if (row.estimate > Duration{0}) row.duration = std::min(row.duration, row.estimate);
+    if (std::max(row.duration, Duration{1}) != job.duration) whole.ends_together = false;
+    job.duration = std::max(job.duration, row.duration);
+    job.estimate = std::max({job.estimate, row.estimate, row.duration});
+    if (fields_[eligible])
+      log.holds[whole.job] = std::max(log.holds[whole.job], hold_after(job.submit));
+  }
+
+  void close(std::string_view name, Heterogeneous& whole) {
+    std::vector<SlurmComponent> components;
+    components.reserve(whole.components.size());
+    for (auto& [offset, component] : whole.components) components.push_back(std::move(component));
+    if (components.size() > 1) builder_.log().names[whole.job] = name;
+    builder_.log().jobs[whole.job].demand = builder_.share(demand_of(std::move(components)));
+    if (!whole.ends_together)
+      builder_.note_changed("whose components all run as long as the longest");
+    whole = {};
+  }
+
+  Duration hold_after(Time submitted) const {
+    if (text(eligible).empty() || is_unknown(eligible)) return {};
+    return std::max(date(eligible) - submitted, Duration{0});
   }
 
   // A job that is cancelled in the queue has a Start and no time elapsed, as has a very short one.
@@ -275,34 +222,71 @@ class SacctReader {
     return whole_seconds(60 * table_.required_number(fields_[limit_raw], {0, longest / 60}));
   }
 
-  Demand read_demand() const {
+  SlurmComponent read_component() const {
     const Tres got = tres(alloc_tres), asked = tres(req_tres);
-    const auto or_listed = [&](Amount amount, Amount Tres::*member) {
-      return amount > 0 ? amount : got.*member > 0 ? got.*member : asked.*member;
+    const Tres got_gres = gres(alloc_gres), asked_gres = gres(req_gres);
+    const auto first_of = [](std::initializer_list<Amount> amounts) {
+      const auto* const given = std::ranges::find_if(amounts, [](Amount each) { return each > 0; });
+      return given == amounts.end() ? 0 : *given;
     };
-    const Amount cpus = or_listed(count({ncpus, alloc_cpus, req_cpus}), &Tres::cpus);
-    const Amount nodes = or_listed(count({nnodes, alloc_nodes}), &Tres::nodes);
-    const Amount instances = std::max<Amount>(nodes, 1);
-    const auto each = [&](Amount total) { return (total + instances - 1) / instances; };
-    return {.layout = nodes > 0 ? Demand::Layout::nodes : Demand::Layout::processors,
-            .instances = instances,
-            .cpus = each(cpus) * hundredths_in_one,
-            .gpus = each(or_listed(0, &Tres::gpus)) * hundredths_in_one,
-            .memory = each(or_listed(0, &Tres::mebibytes)),
-            .total_cpus = cpus * hundredths_in_one,
-            // The model that a job happened to get is no wish of its own.
-            .gpu_type = std::string(asked.gpu_model)};
+    SlurmComponent row{
+        .nodes = first_of({count({nnodes, alloc_nodes}), got.nodes, asked.nodes}),
+        .cpus = first_of({count({ncpus, alloc_cpus, req_cpus}), got.cpus, asked.cpus}),
+        .memory = first_of({got.mebibytes, asked.mebibytes}),
+        .partitions = std::string(text(partition)),
+        .features = std::string(text(constraints))};
+    if (row.nodes == 0) row.nodes = listed_nodes();
+    // Of these four columns, only ReqGRES counts for each node.
+    row.gpus = first_of({got.gpus, got_gres.gpus, asked.gpus,
+                         times_within(asked_gres.gpus, row.nodes, counts, req_gres)});
+    for (const Tres* list : {&got, &got_gres, &asked})
+      row.others.insert(list->others.begin(), list->others.end());
+    for (const auto& [name, each] : asked_gres.others)
+      row.others.emplace(name, times_within(each, row.nodes, any_number, req_gres));
+    // Where the log shows the request, a model that the job happened to get is no wish of its own.
+    row.asked_for_models = fields_[req_tres] || fields_[req_gres];
+    for (const Tres* list :
+         row.asked_for_models ? std::array{&asked, &asked_gres} : std::array{&got, &got_gres})
+      if (row.gpu_models.empty()) row.gpu_models = list->gpu_models;
+    if (row.memory == 0) read_req_mem(row);
+    if (row.features == "(null)") row.features.clear();
+    if (!parse_features(row.features))
+      table_.fail("Constraints must be features as for sbatch, such as amd&ib, got " +
+                  quote(row.features));
+    return row;
+  }
+
+  void read_req_mem(SlurmComponent& row) const {
+    using Per = ReqMem::Per;
+    const auto [per, amount] = value(req_mem, parse_req_mem, "a size such as 8G, 4000Mn or 2Gc");
+    row.takes_all_memory = per != Per::unknown && amount == 0;
+    const Amount times = per == Per::cpu ? row.cpus : per == Per::node ? row.nodes : 1;
+    row.memory = times_within(amount, times, mebibytes, req_mem);
+  }
+
+  // A number of nodes that is not known counts as 1.
+  Amount times_within(Amount each, Amount times, Range range, Field field) const {
+    const Amount total = capped_product(each, std::max<Amount>(times, 1));
+    if (!range.holds(total)) table_.must_be(fields_[field], range.text() + " for the whole job");
+    return total;
+  }
+
+  Amount listed_nodes() const try {
+    return Amount(Hostlist(text(node_list)).size());
+  } catch (const InputError&) {
+    return 0;  // Slurm has forms of its own, and the job can do without the count
   }
 
   const std::string first_row_;
   Table table_;
-  FieldFinder fields_;
+  Row fields_;
   LogBuilder builder_;
+  std::map<std::string, Heterogeneous> heterogeneous_;
 };
 
 }  // namespace
 
-JobLog read_sacct(Lines& lines, const JobLogOptions& options) {
+JobLog read_sacct(LineReader& lines, const JobLogOptions& options) {
   return SacctReader(lines, options.columns).read();
 }
 

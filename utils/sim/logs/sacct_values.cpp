@@ -1,8 +1,11 @@
-#include "canopy/utils/sim/logs/sacct_values.hpp"
+#include "utils/sim/logs/sacct_values.hpp"
 
-#include "canopy/resource/text/names.hpp"
-#include "canopy/resource/text/split.hpp"
-#include "canopy/utils/sim/logs/numbers.hpp"
+#include <algorithm>
+#include <utility>
+
+#include "resource/text/names.hpp"
+#include "resource/text/split.hpp"
+#include "utils/sim/logs/numbers.hpp"
 
 namespace canopy::sim::sacct {
 namespace {
@@ -37,6 +40,77 @@ std::optional<Amount> parse_scaled(std::string_view text, char unit, Range range
   if (!number) return std::nullopt;
   const double scaled = std::ldexp(*number, 10 * power);
   return range.holds(scaled) ? std::optional(rounded_up(scaled)) : std::nullopt;
+}
+
+// Adds up the items of a list. Slurm may list the same devices twice: in all, and by model.
+class TresSum {
+ public:
+  void add(std::string_view key, std::string_view value) {
+    if (key == "cpu") {
+      tres_.cpus = checked(parse_count(value));
+    } else if (key == "node") {
+      tres_.nodes = checked(parse_count(value));
+    } else if (key == "mem") {
+      tres_.mebibytes = checked(parse_scaled(value, 'M', mebibytes));
+    } else if (key.starts_with("gres/")) {
+      const auto [name, model] = cut_at(key.substr(key.find('/') + 1), ':');
+      add_gres(name, model.value_or(""), value);
+    } else if (key.starts_with("license/")) {
+      add_gres(key, "", value);
+    }
+  }
+
+  void add_gres(std::string_view name, std::string_view model, std::string_view value) {
+    if (name == "gpumem" || name == "gpuutil") return;  // these are measurements
+    // Others, such as a bandwidth of 10G, may pass the limit for things that are counted.
+    const Amount count = checked(parse_scaled(value, ' ', name == "gpu" ? counts : sizes));
+    if (count == 0) return;
+    Listed& listed = gres_[std::string(name)];
+    (model.empty() ? listed.in_all : listed.by_model) += count;
+    if (!model.empty()) listed.models.append(listed.models.empty() ? "" : "|").append(model);
+  }
+
+  void note_fault() { well_formed_ = false; }
+
+  std::optional<Tres> finish() && {
+    for (const auto& [name, listed] : gres_) {
+      (name == "gpu" ? tres_.gpus : tres_.others[name]) = std::max(listed.in_all, listed.by_model);
+      if ((name == "gpu" || name == "shard" || name == "mps") && tres_.gpu_models.empty() &&
+          listed.by_model >= listed.in_all)
+        tres_.gpu_models = listed.models;
+    }
+    if (!well_formed_ || !counts.holds(tres_.gpus)) return std::nullopt;
+    return std::move(tres_);
+  }
+
+ private:
+  struct Listed {
+    Amount in_all = 0, by_model = 0;
+    std::string models;
+  };
+  static constexpr Range sizes{0, 1e13};
+
+  Amount checked(std::optional<Amount> amount) {
+    if (!amount) note_fault();
+    return amount.value_or(0);
+  }
+
+  Tres tres_;
+  std::map<std::string, Listed> gres_;
+  bool well_formed_ = true;
+};
+
+// Without the remarks in parentheses, which may hold commas and colons.
+std::string without_remarks(std::string_view text) {
+  std::string kept;
+  bool in_remark = false;
+  for (const char c : text) {
+    if (c == '(' || c == ')')
+      in_remark = c == '(';
+    else if (!in_remark)
+      kept += c;
+  }
+  return kept;
 }
 
 }  // namespace
@@ -76,35 +150,46 @@ std::optional<Duration> parse_limit(std::string_view text) {
 std::optional<Amount> parse_count(std::string_view text) { return parse_scaled(text, ' ', counts); }
 
 std::optional<Tres> parse_tres(std::string_view text) {
-  constexpr std::string_view of_model = "gres/gpu:";
-  Tres tres;
-  if (text.empty()) return tres;
-  bool well_formed = true;
-  Amount models = 0, gpus_of_models = 0;
-  const auto checked = [&](std::optional<Amount> amount) {
-    well_formed = well_formed && amount;
-    return amount.value_or(0);
-  };
+  if (text.empty()) return Tres{};
+  TresSum sum;
   for_each_piece(text, ',', [&](std::string_view item) {
-    const auto [key, value] = cut_at(item, '=');
-    if (!value) {
-      well_formed = false;
-    } else if (key == "cpu") {
-      tres.cpus = checked(parse_count(*value));
-    } else if (key == "node") {
-      tres.nodes = checked(parse_count(*value));
-    } else if (key == "mem") {
-      tres.mebibytes = checked(parse_scaled(*value, 'M', mebibytes));
-    } else if (key == "gres/gpu") {
-      tres.gpus = checked(parse_count(*value));
-    } else if (key.starts_with(of_model)) {
-      gpus_of_models += checked(parse_count(*value));
-      tres.gpu_model = ++models == 1 ? key.substr(of_model.size()) : "";
-    }
+    if (const auto [key, value] = cut_at(item, '='); value)
+      sum.add(key, *value);
+    else
+      sum.note_fault();
   });
-  // Slurm may list the same GPUs twice: in all, and by model.
-  if (tres.gpus == 0) tres.gpus = gpus_of_models;
-  return well_formed && counts.holds(tres.gpus) ? std::optional(tres) : std::nullopt;
+  return std::move(sum).finish();
+}
+
+std::optional<Tres> parse_gres(std::string_view text) {
+  // Some releases print the number by which Slurm knows its GPU plugin.
+  constexpr std::string_view gpu_plugin = "7696487";
+  TresSum sum;
+  std::string list = without_remarks(text);
+  std::ranges::replace(list, '=', ':');
+  for_each_piece(list, ',', [&](std::string_view item) {
+    for (const std::string_view prefix : {"PER_NODE:", "gres:", "gres/"})
+      if (item.starts_with(prefix)) item.remove_prefix(prefix.size());
+    if (item.empty()) return;
+    const auto [name, rest] = cut_at(item, ':');
+    auto [model, count] = cut_at(rest.value_or("1"), ':');
+    if (!count) count = parse_scaled(model, ' ', any_number) ? std::exchange(model, "") : "1";
+    sum.add_gres(name == gpu_plugin ? "gpu" : name, model, *count);
+  });
+  return std::move(sum).finish();
+}
+
+std::optional<ReqMem> parse_req_mem(std::string_view text) {
+  using Per = ReqMem::Per;
+  if (text.empty() || text.ends_with('?')) return ReqMem{};
+  const Per per = text.ends_with('n') ? Per::node : text.ends_with('c') ? Per::cpu : Per::job;
+  if (per != Per::job) text.remove_suffix(1);
+  const auto amount = parse_scaled(text, 'M', mebibytes);
+  if (!amount) return std::nullopt;
+  // Old records mark a figure for each CPU by this bit, which later releases print as a part of it.
+  constexpr Amount per_cpu_bit = Amount{1} << 31;
+  if (per == Per::node && *amount >= per_cpu_bit) return ReqMem{Per::cpu, *amount - per_cpu_bit};
+  return ReqMem{per, *amount};
 }
 
 }  // namespace canopy::sim::sacct

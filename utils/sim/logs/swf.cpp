@@ -1,13 +1,15 @@
 // The Standard Workload Format of the Parallel Workloads Archive, version 2.2.
 #include <algorithm>
 #include <array>
+#include <map>
+#include <unordered_map>
 
-#include "canopy/resource/text/names.hpp"
-#include "canopy/resource/text/quote.hpp"
-#include "canopy/resource/text/split.hpp"
-#include "canopy/utils/sim/logs/formats.hpp"
-#include "canopy/utils/sim/logs/log_builder.hpp"
-#include "canopy/utils/sim/logs/numbers.hpp"
+#include "resource/text/names.hpp"
+#include "resource/text/quote.hpp"
+#include "resource/text/split.hpp"
+#include "utils/sim/logs/formats.hpp"
+#include "utils/sim/logs/log_builder.hpp"
+#include "utils/sim/logs/numbers.hpp"
 
 namespace canopy::sim {
 namespace {
@@ -36,16 +38,20 @@ enum Field : std::size_t {
   submit_time = 1,
   run_time = 3,
   processors = 4,
+  processors_requested = 7,
   time_requested = 8,
+  memory_requested = 9,
   status = 10,
   // From here on, logs that are not anonymous have names where the standard has numbers.
   user = 11,
+  partition = 15,
+  preceding_job = 16,
+  think_time = 17,
 };
 
 class Record {
  public:
-  // Some dialects add fields, which are not looked at.
-  Record(const Lines& lines, std::string_view line) : lines_(lines) {
+  Record(const LineReader& lines, std::string_view line) : lines_(lines) {
     const char* at = line.data();
     const char* const end = at + line.size();
     for (std::size_t field = 0; field < fields_.size(); ++field) {
@@ -56,6 +62,7 @@ class Record {
       fields_[field] = {start, at};
       if (field < user && fields_[field] != "-1") read_number(field);
     }
+    has_added_fields_ = at != end;
   }
 
   // A fraction is dropped, and -1 is unknown.
@@ -63,6 +70,16 @@ class Record {
     if (const Range range{-most, most}; !range.holds(numbers_[field]))
       must_be(field, "a number " + range.text());
     return static_cast<std::int64_t>(numbers_[field]);
+  }
+
+  bool is_positive(Field field) const { return numbers_[field] > 0; }
+  std::string_view text(Field field) const { return fields_[field]; }
+
+  // One of the last two fields, or -1. Dialects that add fields put a filler of 1 in these.
+  std::int64_t feedback(Field field) const {
+    return has_added_fields_ || fields_[field] == "-1"
+               ? -1
+               : parse_digits(cut_at(fields_[field], '.').before).value_or(-1);
   }
 
  private:
@@ -78,14 +95,15 @@ class Record {
     numbers_[field] = *number;
   }
 
-  const Lines& lines_;
+  const LineReader& lines_;
   std::array<std::string_view, std::size(field_names)> fields_;
   std::array<double, user> numbers_{-1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1};
+  bool has_added_fields_ = false;
 };
 
 class SwfReader {
  public:
-  explicit SwfReader(Lines& lines) : lines_(lines), builder_(lines) {}
+  explicit SwfReader(LineReader& lines) : lines_(lines), builder_(lines) {}
 
   JobLog read() {
     while (const auto line = lines_.next()) {
@@ -95,11 +113,20 @@ class SwfReader {
       else if (!text.empty())
         read_record(Record(lines_, text));
     }
+    add_jobs_in_parts();
+    link_jobs();
     builder_.log().processors = max_procs_ ? max_procs_ : max_nodes_;
     return builder_.finish();
   }
 
  private:
+  // The runs of a job that was swapped out in between.
+  struct Parts {
+    LoggedJob job;  // the first, with the run time of all
+    Amount cpus;
+    std::size_t count = 0;
+  };
+
   // "MaxProcs: 128", which the sizes of partitions may follow in parentheses.
   void read_comment(std::string_view comment) {
     const auto [key, value] = cut_at(comment, ':');
@@ -118,29 +145,83 @@ class SwfReader {
                   .duration = Duration(record.whole(run_time, longest)),
                   .estimate = Duration(record.whole(time_requested, longest)),
                   .line = static_cast<std::uint32_t>(lines_.number())};
-    const Amount cpus = record.whole(processors, counts.most) * hundredths_in_one;
-    // A job that was swapped out has a record for each of its runs, after the one for all of it.
+    if (record.is_positive(time_requested)) job.estimate = std::max(job.estimate, Duration{1});
+    Amount cpus = record.whole(processors, counts.most);
+    if (cpus < 0) cpus = record.whole(processors_requested, counts.most);
     const bool is_part = Range{2, 4}.holds(record.whole(status, counts.most));
-    if (!is_part) whole_ = job.id;
+    note_unused_fields(record);
 
-    if (is_part && job.id == whole_)
-      return builder_.leave_out("for part of a job that has its own record");
-    if (job.duration <= Duration{0}) return builder_.leave_out("with no run time");
-    if (cpus <= 0) return builder_.leave_out("with no processors");
+    if (!record.is_positive(run_time)) return builder_.leave_out("with no run time");
+    if (const std::int64_t after = record.feedback(preceding_job); after > 0)
+      preceding_.emplace(job.line, after);
+    if (!is_part) return add(job, cpus);
+    if (parts_.size() == limits::log_records)
+      lines_.fail(fmt::format("the log passes the limit of {} jobs", limits::log_records));
+    Parts& parts = parts_.try_emplace(job.id, job, cpus).first->second;
+    if (parts.count++ > 0)
+      parts.job.duration = std::min(parts.job.duration + job.duration, horizon - epoch);
+  }
+
+  void add(LoggedJob job, Amount processors) {
+    if (processors <= 0) return builder_.leave_out("with no processors");
     if (job.submit < epoch) return builder_.leave_out("with no submit time");
+    const Amount cpus = processors * hundredths_in_one;
     job.demand =
         builder_.share({.layout = Demand::Layout::processors, .cpus = cpus, .total_cpus = cpus});
     builder_.add_within_estimate(job);
   }
 
-  Lines& lines_;
+  // Every log has the other unused fields, but these would have changed where or when a job runs.
+  void note_unused_fields(const Record& record) {
+    const auto note = [&](Field field) {
+      std::vector<std::string>& unused = builder_.log().unused_columns;
+      if (std::ranges::count(unused, field_names[field]) == 0)
+        unused.emplace_back(field_names[field]);
+    };
+    if (record.is_positive(memory_requested)) note(memory_requested);
+    if (record.feedback(think_time) > 0) note(think_time);
+    if (const std::string_view name = record.text(partition); name != "-1") {
+      if (partition_.empty()) partition_ = name;
+      if (partition_ != name) note(partition);
+    }
+  }
+
+  // A log has a record for each part, and may have one for the whole job as well.
+  void add_jobs_in_parts() {
+    if (parts_.empty()) return;
+    std::vector<LoggedJob>& jobs = builder_.log().jobs;
+    for (const LoggedJob& job : jobs)
+      if (const auto parts = parts_.extract(job.id))
+        for (std::size_t each = 0; each < parts.mapped().count; ++each)
+          builder_.leave_out("for part of a job that has its own record");
+    for (const auto& [id, parts] : parts_) add(parts.job, parts.cpus);
+    std::ranges::sort(jobs, {}, &LoggedJob::line);
+  }
+
+  // An excerpt of a log may lack the preceding job, which has then ended.
+  void link_jobs() {
+    if (preceding_.empty()) return;
+    JobLog& log = builder_.log();
+    std::unordered_map<std::int64_t, std::uint32_t> earlier;
+    for (std::uint32_t job = 0; job < log.jobs.size(); ++job) {
+      if (const auto id = preceding_.find(log.jobs[job].line); id != preceding_.end())
+        if (const auto after = earlier.find(id->second); after != earlier.end())
+          log.dependencies.push_back({job, after->second});
+      earlier[log.jobs[job].id] = job;
+    }
+  }
+
+  LineReader& lines_;
   LogBuilder builder_;
   std::optional<Amount> max_procs_, max_nodes_;
-  std::optional<std::int64_t> whole_;  // the job of the last record that was not for a part
+  std::map<std::int64_t, Parts> parts_;  // by job number
+  std::unordered_map<std::uint32_t, std::int64_t>
+      preceding_;          // by the line of the job that follows
+  std::string partition_;  // the first that a record names
 };
 
 }  // namespace
 
-JobLog read_swf(Lines& lines, const JobLogOptions&) { return SwfReader(lines).read(); }
+JobLog read_swf(LineReader& lines, const JobLogOptions&) { return SwfReader(lines).read(); }
 
 }  // namespace canopy::sim

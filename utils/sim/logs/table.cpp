@@ -1,12 +1,12 @@
-#include "canopy/utils/sim/logs/table.hpp"
+#include "utils/sim/logs/table.hpp"
 
 #include <algorithm>
 
-#include "canopy/resource/error.hpp"
-#include "canopy/resource/text/names.hpp"
-#include "canopy/resource/text/quote.hpp"
-#include "canopy/resource/text/split.hpp"
-#include "canopy/resource/text/wording.hpp"
+#include "resource/error.hpp"
+#include "resource/text/names.hpp"
+#include "resource/text/quote.hpp"
+#include "resource/text/split.hpp"
+#include "resource/text/wording.hpp"
 
 namespace canopy::sim {
 namespace {
@@ -88,7 +88,7 @@ std::string column_key(std::string_view name) {
   return key;
 }
 
-Header find_header(const Lines& lines, std::span<const std::string_view> names) {
+Header find_header(const LineReader& lines, std::span<const std::string_view> names) {
   std::vector<std::string> keys;
   for (const std::string_view name : names) keys.push_back(column_key(name));
   const auto is_known = [&](const std::string& name) {
@@ -110,9 +110,11 @@ Header find_header(const Lines& lines, std::span<const std::string_view> names) 
   return best;
 }
 
-Table::Table(Lines& lines, Header header)
+Table::Table(LineReader& lines, Header header)
     : lines_(lines), header_(std::move(header)), used_(header_.names.size()) {
   for (const std::string& name : header_.names) keys_.push_back(column_key(name));
+  for (std::size_t i = 0; i < keys_.size(); ++i)
+    if (header_.names[i].empty()) blank_.push_back(i);
   while (lines_.number() + 1 < header_.line) pass_title(lines_.next().value_or(""));
   if (header_.line > 0) lines_.next();
   line_ = header_.line;
@@ -151,7 +153,9 @@ Column Table::require(std::string_view name) {
 std::vector<std::string> Table::unused_columns() const {
   std::vector<std::string> unused;
   for (std::size_t i = 0; i < used_.size(); ++i)
-    if (!used_[i] && !header_.names[i].empty()) unused.push_back(header_.names[i]);
+    if (const std::string& name = header_.names[i];
+        !used_[i] && !std::ranges::binary_search(blank_, i))
+      unused.push_back(name.empty() ? fmt::format("column {}", i + 1) : name);
   return unused;
 }
 
@@ -163,10 +167,28 @@ bool Table::next_row() {
     else
       split_quoted(*text);
     if (std::ranges::all_of(cells_, &std::string_view::empty) || repeats_header()) continue;
-    check_width();
+    if (!verbatim_) check_width();
+    std::erase_if(blank_, [&](std::size_t i) { return i < cells_.size() && !cells_[i].empty(); });
     return true;
   }
   return false;
+}
+
+bool Table::complete_row() {
+  std::string row;
+  for (const std::string_view cell : cells_) row.append(cell) += header_.separator;
+  row.pop_back();
+  for (std::size_t cells = cells_.size(); cells < keys_.size();) {
+    const auto text = lines_.next();
+    if (!text || row.size() > limits::log_line_bytes) return false;
+    const std::size_t separators = std::ranges::count(*text, header_.separator);
+    if (separators + 1 >= keys_.size()) return false;
+    (row += '\n').append(*text);
+    cells += separators;
+  }
+  unquoted_ = std::move(row);
+  split_plain(unquoted_, header_.separator, cells_);
+  return true;
 }
 
 void Table::split_quoted(std::string_view first_line) {

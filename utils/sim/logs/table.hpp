@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "canopy/utils/sim/logs/lines.hpp"
-#include "canopy/utils/sim/logs/numbers.hpp"
+#include "utils/sim/logs/lines.hpp"
+#include "utils/sim/logs/numbers.hpp"
 
 namespace canopy::sim {
 
@@ -23,7 +23,7 @@ struct Header {
 };
 
 // The line near the top, and the separator, that give the most of these names.
-Header find_header(const Lines& lines, std::span<const std::string_view> names);
+Header find_header(const LineReader& lines, std::span<const std::string_view> names);
 
 struct Column {
   static constexpr std::size_t absent = SIZE_MAX;
@@ -38,19 +38,24 @@ struct Column {
 class Table {
  public:
   // Reads up to the first row.
-  Table(Lines& lines, Header header);
+  Table(LineReader& lines, Header header);
 
   const Header& header() const { return header_; }
   Column find(std::string_view name);
   Column require(std::string_view name);
-  // The names that nobody has looked for.
+  // The names that nobody has looked for, and "column 3" for one with cells but no name.
   std::vector<std::string> unused_columns() const;
 
   // For text that is never quoted: quotes are ordinary characters, and a row may have more cells
-  // than the header.
+  // than the header, or fewer.
   void read_verbatim() { verbatim_ = true; }
   // Moves on, past empty rows and repeats of the header. False at the end.
   bool next_row();
+  // Joins the next lines to a row that is too short, as if its last cell held line breaks. False if
+  // they run out, or one of them is wide enough to be a row of its own.
+  bool complete_row();
+  // Throws if the row is too short, or too long for a table that is not read verbatim.
+  void check_width() const;
   std::uint32_t line() const { return line_; }
   std::span<const std::string_view> cells() const { return cells_; }
 
@@ -69,13 +74,13 @@ class Table {
   void pass_title(std::string_view line);
   void split_quoted(std::string_view first_line);
   bool repeats_header() const;
-  void check_width() const;
   std::optional<double> number_with_mark(Column column) const;
 
-  Lines& lines_;
+  LineReader& lines_;
   Header header_;
   std::vector<std::string> keys_;
   std::vector<bool> used_;
+  std::vector<std::size_t> blank_;  // the columns that have no name, and so far no cell
   std::vector<std::string_view> cells_;
   std::string unquoted_;
   std::uint32_t line_ = 0;

@@ -1,4 +1,4 @@
-#include "canopy/utils/sim/results/charts.hpp"
+#include "utils/sim/results/charts.hpp"
 
 #include <fmt/core.h>
 
@@ -8,8 +8,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "canopy/utils/sim/results/figures.hpp"
-#include "canopy/utils/sim/results/plot.hpp"
+#include "graphs/xml_text.hpp"
+#include "utils/sim/results/figures.hpp"
+#include "utils/sim/results/plot.hpp"
 
 namespace canopy::sim {
 namespace {
@@ -173,7 +174,7 @@ JobSizes::JobSizes(const JobLog& log) {
 
 Amount JobSizes::of(const Outcome& run, std::size_t job) const {
   const Demand& demand = run.log->demands[run.log->jobs[job].demand];
-  if (unit_ == "GPUs") return demand.instances * demand.gpus;
+  if (unit_ == "GPUs") return demand.total_gpus();
   if (unit_ == "CPUs") return demand.total_cpus;
   Amount nodes = 0;
   for (const NodeRun& share : run.shares_of(run.jobs[job])) nodes += share.nodes;
@@ -233,7 +234,7 @@ std::string causes_chart(DrawnRuns runs) {
   if (causes.empty()) return "<p>The samples of the queue found no job waiting.</p>";
   std::string html = R"(<table class="causes">)";
   for (const WaitCause& cause : causes) {
-    html += fmt::format("<tr><th>{}<td>", html_text(cause.cause));
+    html += fmt::format("<tr><th>{}<td>", xml_text(cause.cause));
     for (std::size_t run = 0; run < runs.size(); ++run) {
       const auto own = std::ranges::find(runs[run]->waits, cause.cause, &WaitCause::cause);
       if (own == runs[run]->waits.end() || own->seconds <= 0) continue;

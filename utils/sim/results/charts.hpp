@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "canopy/utils/sim/outcome.hpp"
+#include "utils/sim/simulate.hpp"
 
 namespace canopy::sim {
 

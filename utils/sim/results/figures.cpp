@@ -1,12 +1,12 @@
-#include "canopy/utils/sim/results/figures.hpp"
+#include "utils/sim/results/figures.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "canopy/resource/text/quote.hpp"
-#include "canopy/resource/text/wording.hpp"
+#include "resource/text/quote.hpp"
+#include "resource/text/wording.hpp"
 
 namespace canopy::sim {
 namespace {
@@ -48,10 +48,21 @@ void set_energy_beside_makespan(std::vector<Comparison>& rows) {
   std::rotate(makespan + 1, energy, energy + 1);
 }
 
+std::string tally_text(const Tally& tally, std::string_view noun) {
+  return fmt::format("{} {}{} {}", count_text(tally.count), noun, tally.count == 1 ? "" : "s",
+                     printable(tally.reason));
+}
+
 std::string tallies_text(std::span<const Tally> tallies, std::string_view noun) {
-  return joined(tallies, "; ", [&](const Tally& tally) {
-    return fmt::format("{} {}{} {}", count_text(tally.count), noun, tally.count == 1 ? "" : "s",
-                       printable(tally.reason));
+  return joined(tallies, "; ", [&](const Tally& tally) { return tally_text(tally, noun); });
+}
+
+std::string job_tallies_text(std::span<const JobTally> tallies) {
+  return joined(tallies, "; ", [](const JobTally& tally) {
+    if (tally.ids.empty()) return tally_text(tally, "job");
+    return fmt::format("{} ({} {}{})", tally_text(tally, "job"), tally.count == 1 ? "id" : "ids",
+                       joined(tally.ids, ", ", printable),
+                       tally.ids.size() < tally.count ? ", ..." : "");
   });
 }
 
@@ -119,9 +130,16 @@ std::vector<std::string> remarks(std::span<const Outcome> runs) {
   };
   remark("Left out", [](const Outcome& run) { return tallies_text(run.log->left_out, "record"); });
   remark("Changed", [](const Outcome& run) { return tallies_text(run.log->adjusted, "job"); });
-  remark("Never ran", [](const Outcome& run) { return tallies_text(run.never_ran, "job"); });
+  remark("Approximated", [](const Outcome& run) { return job_tallies_text(run.approximated); });
+  remark("Never ran", [](const Outcome& run) { return job_tallies_text(run.never_ran); });
   remark("Columns not used",
          [](const Outcome& run) { return joined(run.log->unused_columns, ", ", quote); });
+  remark("Node columns not used",
+         [](const Outcome& run) { return joined(run.unused_node_columns, ", ", quote); });
+  remark("Capacity columns not used",
+         [](const Outcome& run) { return joined(run.unused_capacity_columns, ", ", quote); });
+  remark("GPU models not heeded",
+         [](const Outcome& run) { return run.lacks_gpu_models ? "the machine names none" : ""; });
   return lines;
 }
 

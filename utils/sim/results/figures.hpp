@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "canopy/utils/sim/outcome.hpp"
+#include "utils/sim/simulate.hpp"
 
 namespace canopy::sim {
 

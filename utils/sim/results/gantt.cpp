@@ -5,9 +5,9 @@
 #include <cmath>
 #include <map>
 
-#include "canopy/utils/sim/results/charts.hpp"
-#include "canopy/utils/sim/results/figures.hpp"
-#include "canopy/utils/sim/results/plot.hpp"
+#include "utils/sim/results/charts.hpp"
+#include "utils/sim/results/figures.hpp"
+#include "utils/sim/results/plot.hpp"
 
 namespace canopy::sim {
 namespace {

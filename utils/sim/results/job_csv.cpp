@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "canopy/resource/text/file.hpp"
-#include "canopy/resource/text/number.hpp"
-#include "canopy/utils/sim/results/results.hpp"
+#include "resource/text/file.hpp"
+#include "resource/text/number.hpp"
+#include "utils/sim/results/results.hpp"
 
 namespace canopy::sim {
 namespace {

@@ -1,12 +1,12 @@
-#include "canopy/utils/sim/results/plot.hpp"
+#include "utils/sim/results/plot.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "canopy/resource/text/quote.hpp"
-#include "canopy/utils/sim/results/figures.hpp"
+#include "graphs/xml_text.hpp"
+#include "utils/sim/results/figures.hpp"
 
 namespace canopy::sim {
 namespace {
@@ -22,17 +22,6 @@ double round_step(double step) {
 }
 
 }  // namespace
-
-std::string html_text(std::string_view text) {
-  std::string html;
-  for (const char c : printable(text)) {
-    if (std::string_view("&<>\"'").find(c) == std::string_view::npos)
-      html += c;
-    else
-      html += fmt::format("&#{};", static_cast<int>(c));
-  }
-  return html;
-}
 
 PlotAxis time_axis(double least, double most) {
   struct Unit {
@@ -62,14 +51,14 @@ PlotAxis count_axis(double most) {
 Plot::Plot(std::string_view description, Frame frame, PlotAxis across, PlotAxis upright)
     : frame_(frame), across_(std::move(across)), upright_(std::move(upright)) {
   svg_ = fmt::format(R"(<svg viewBox="0 0 {} {}" role="img" aria-label="{}">)", frame.width,
-                     frame.height, html_text(description));
+                     frame.height, xml_text(description));
   for (const auto& [value, label] : upright_.ticks)
     svg_ += fmt::format(
         R"(<path class="rule" d="M{0} {1:.1f}H{2}"/><text class="up" x="{3}" y="{1:.1f}">{4}</text>)",
-        frame.left, y(value), frame.width - right_margin, frame.left - 8, html_text(label));
+        frame.left, y(value), frame.width - right_margin, frame.left - 8, xml_text(label));
   for (const auto& [value, label] : across_.ticks)
     svg_ += fmt::format(R"(<text x="{:.1f}" y="{}">{}</text>)", x(value), frame.height - 6,
-                        html_text(label));
+                        xml_text(label));
 }
 
 double Plot::x(double value) const {
@@ -88,7 +77,7 @@ void Plot::add_box(double from, double to, double low, double high, std::string_
   svg_ += fmt::format(
       R"(<rect class="{}" x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}"><title>{}</title></rect>)",
       css_class, x(from), std::min(y(low), y(high)), std::max(x(to) - x(from), thinnest),
-      std::max(std::abs(y(low) - y(high)), thinnest), html_text(tip));
+      std::max(std::abs(y(low) - y(high)), thinnest), xml_text(tip));
 }
 
 }  // namespace canopy::sim

@@ -7,9 +7,6 @@
 
 namespace canopy::sim {
 
-// Text that stays text inside an element or an attribute.
-std::string html_text(std::string_view text);
-
 struct Tick {
   double value;
   std::string label;

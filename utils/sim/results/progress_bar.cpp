@@ -1,4 +1,4 @@
-#include "canopy/utils/sim/results/progress_bar.hpp"
+#include "utils/sim/results/progress_bar.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>

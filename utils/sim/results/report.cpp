@@ -5,12 +5,12 @@
 #include <cmath>
 #include <limits>
 
-#include "canopy/resource/text/file.hpp"
-#include "canopy/utils/sim/results/charts.hpp"
-#include "canopy/utils/sim/results/figures.hpp"
-#include "canopy/utils/sim/results/plot.hpp"
-#include "canopy/utils/sim/results/report_style.hpp"
-#include "canopy/utils/sim/results/results.hpp"
+#include "graphs/xml_text.hpp"
+#include "resource/text/file.hpp"
+#include "utils/sim/results/charts.hpp"
+#include "utils/sim/results/figures.hpp"
+#include "utils/sim/results/report_style.hpp"
+#include "utils/sim/results/results.hpp"
 
 namespace canopy::sim {
 namespace {
@@ -47,7 +47,7 @@ std::string best_of(const Comparison& row) {
 std::string section(std::string_view attributes, std::string_view title, std::string_view note,
                     std::string_view body) {
   return fmt::format("<section {}><h2>{}<small>{}</small></h2>\n{}</section>\n", attributes,
-                     html_text(title), html_text(note), body);
+                     xml_text(title), xml_text(note), body);
 }
 
 class Report {
@@ -56,7 +56,7 @@ class Report {
       : runs_(runs), drawn_(runs_to_draw(runs)), sizes_(*runs.front().log), rows_(compare(runs)) {}
 
   std::string html() const {
-    const std::string title = html_text("Replay of " + without_folders(runs_.front().log->file));
+    const std::string title = xml_text("Replay of " + without_folders(runs_.front().log->file));
     return fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
 <meta charset="utf-8">
@@ -87,8 +87,8 @@ class Report {
     if (best == first || !comparable) return "";
     return fmt::format(
         R"(<p class="finding">The mean wait is shortest with <b>{}</b>: {}, against {} with {}.</p>)",
-        html_text(run_name(*best)), seconds_text(mean_wait(best)), seconds_text(mean_wait(first)),
-        html_text(run_name(*first)));
+        xml_text(run_name(*best)), seconds_text(mean_wait(best)), seconds_text(mean_wait(first)),
+        xml_text(run_name(*first)));
   }
 
   std::string common_choices() const {
@@ -99,27 +99,27 @@ class Report {
           }))
         text += fmt::format("{}{}={}", text.empty() ? "" : " · ", choice.first,
                             without_folders(choice.second));
-    return html_text(text);
+    return xml_text(text);
   }
 
   std::string tiles() const {
     std::string html = R"(<dl class="tiles">)";
     for (const Comparison& row : rows_)
-      html += fmt::format("<div><dt>{}<dd>{}</div>", html_text(row.label), row.cells[0].text);
+      html += fmt::format("<div><dt>{}<dd>{}</div>", xml_text(row.label), row.cells[0].text);
     return html + "</dl>";
   }
 
   // The name of a run after a patch of its colour, which is grey if it is not drawn.
   std::string badge(const Outcome& run) const {
     const std::size_t place = std::ranges::find(drawn_, &run) - drawn_.begin();
-    return fmt::format(R"(<i class="run{}"></i>{})", place, html_text(run_name(run)));
+    return fmt::format(R"(<i class="run{}"></i>{})", place, xml_text(run_name(run)));
   }
 
   std::string comparison_table() const {
     std::string html = "<table><thead><tr><th>run";
     std::vector<std::string> best;
     for (const Comparison& row : rows_) {
-      html += "<th>" + html_text(row.label);
+      html += "<th>" + xml_text(row.label);
       best.push_back(best_of(row));
     }
     html += "<tbody>";
@@ -195,7 +195,7 @@ class Report {
       notes.emplace_back("Energy comes from a model of the nodes' power, not from a measurement");
     notes.emplace_back("Made by resource-sim, the simulator of Canopy");
     std::string html;
-    for (const std::string& note : notes) html += "<p>" + html_text(note) + ".</p>";
+    for (const std::string& note : notes) html += "<p>" + xml_text(note) + ".</p>";
     return html;
   }
 

@@ -6,14 +6,14 @@
 #include <span>
 #include <string>
 
-#include "canopy/utils/sim/outcome.hpp"
+#include "utils/sim/simulate.hpp"
 
 namespace canopy::sim {
 
 // The totals for a terminal, and then what was left out, changed or never run.
 std::string summary_table(std::span<const Outcome> runs);
 
-// One line for each run. Only `swept`, `log`, `totals` and `never_ran` are used.
+// One line for each run. Only `swept`, `log`, `totals` and the tallies are used.
 std::string summary_json(std::span<const Outcome> runs);
 
 // One row for each job. The runs of a sweep follow each other, with a column for each swept option.

@@ -4,9 +4,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "canopy/resource/text/quote.hpp"
-#include "canopy/utils/sim/results/figures.hpp"
-#include "canopy/utils/sim/results/results.hpp"
+#include "resource/text/json_writer.hpp"
+#include "resource/text/quote.hpp"
+#include "utils/sim/results/figures.hpp"
+#include "utils/sim/results/results.hpp"
 
 namespace canopy::sim {
 namespace {
@@ -33,31 +34,46 @@ std::size_t width_of(const Cells& column) {
   return std::ranges::max(column, {}, &std::string::size).size();
 }
 
-void append_key(std::string_view key, std::string& out) {
-  if (out.back() != '{') out += ", ";
-  append_json_string(key, out);
-  out += ": ";
-}
-
-void append_tallies(std::string_view key, std::span<const Tally> tallies, std::string& out) {
+void write_counts(std::string_view key, const auto& tallies, JsonWriter& json) {
   if (tallies.empty()) return;
-  append_key(key, out);
-  out += '{';
-  for (const Tally& tally : tallies) {
-    append_key(tally.reason, out);
-    out += std::to_string(tally.count);
-  }
-  out += '}';
+  json.key(key).object([&] {
+    for (const Tally& tally : tallies) json.key(tally.reason).integer(std::int64_t(tally.count));
+  });
 }
 
-void append_options(const Outcome& run, std::string& out) {
-  append_key("options", out);
-  out += '{';
-  for (const auto& [key, value] : run.swept) {
-    append_key(key, out);
-    append_json_string(value, out);
+void write_list(std::string_view key, std::span<const std::string> texts, JsonWriter& json) {
+  json.key(key).list(texts, [&](const std::string& text) { json.string(text); });
+}
+
+void write_counts_and_ids(const std::string& key, std::span<const JobTally> tallies,
+                          JsonWriter& json) {
+  if (tallies.empty()) return;
+  write_counts(key, tallies, json);
+  json.key(key + "_ids").object([&] {
+    for (const JobTally& tally : tallies) write_list(tally.reason, tally.ids, json);
+  });
+}
+
+void write_members(const Outcome& run, JsonWriter& json) {
+  if (!run.swept.empty())
+    json.key("options").object([&] {
+      for (const auto& [key, value] : run.swept) json.key(key).string(value);
+    });
+  for (const Figure& figure : run.totals) {
+    json.key(figure.key).raw() +=
+        std::isfinite(figure.value) ? fmt::format("{}", figure.value) : "null";
+    if (figure.unit == Figure::Unit::joules) json.key("energy_is_modelled").boolean(true);
   }
-  out += '}';
+  write_counts("left_out", run.log->left_out, json);
+  write_counts("changed", run.log->adjusted, json);
+  write_counts_and_ids("approximated", run.approximated, json);
+  write_counts_and_ids("never_ran", run.never_ran, json);
+  for (const auto& [key, names] :
+       {std::pair("unused_columns", &run.log->unused_columns),
+        std::pair("unused_node_columns", &run.unused_node_columns),
+        std::pair("unused_capacity_columns", &run.unused_capacity_columns)})
+    if (!names->empty()) write_list(key, *names, json);
+  if (run.lacks_gpu_models) json.key("gpu_models_heeded").boolean(false);
 }
 
 }  // namespace
@@ -89,17 +105,9 @@ std::string summary_table(std::span<const Outcome> runs) {
 std::string summary_json(std::span<const Outcome> runs) {
   std::string out;
   for (const Outcome& run : runs) {
-    out += '{';
-    if (!run.swept.empty()) append_options(run, out);
-    for (const Figure& figure : run.totals) {
-      append_key(figure.key, out);
-      out += std::isfinite(figure.value) ? fmt::format("{}", figure.value) : "null";
-      if (figure.unit == Figure::Unit::joules) out += R"(, "energy_is_modelled": true)";
-    }
-    append_tallies("left_out", run.log->left_out, out);
-    append_tallies("changed", run.log->adjusted, out);
-    append_tallies("never_ran", run.never_ran, out);
-    out += "}\n";
+    JsonWriter json(out);
+    json.object([&] { write_members(run, json); });
+    out += '\n';
   }
   return out;
 }

@@ -1,0 +1,46 @@
+#include "match/jobspec/node_index.hpp"
+
+#include <algorithm>
+#include <functional>
+
+namespace canopy {
+namespace {
+
+std::int64_t key_of(std::string_view name) {
+  return static_cast<std::int64_t>(std::hash<std::string_view>()(name));
+}
+
+}  // namespace
+
+NodeIndex::NodeIndex(const Graph& graph) {
+  std::vector<char> is_node_kind(graph.kind_count());
+  for (std::uint32_t kind = 0; kind < is_node_kind.size(); ++kind)
+    is_node_kind[kind] = graph.is_node_type(graph.kind(KindId{kind}).type);
+
+  for (std::uint32_t i = 0, count = graph.vertex_count(); i < count; ++i)
+    if (is_node_kind[index_of(graph.kind_id(VertexId{i}))]) nodes_.push_back(VertexId{i});
+  for (const VertexId node : nodes_) {
+    by_rank_.push_back({graph.rank(node), node});
+    by_name_.push_back({key_of(graph.name(node)), node});
+  }
+  std::ranges::sort(by_rank_, {}, &KeyedNode::key);
+  std::ranges::sort(by_name_, {}, &KeyedNode::key);
+}
+
+void NodeIndex::append_with_ranks(IdRange ranks, std::vector<VertexId>& out) const {
+  append_range(by_rank_, ranks, out);
+}
+
+void NodeIndex::append_maybe_named(std::string_view name, std::vector<VertexId>& out) const {
+  const std::int64_t key = key_of(name);
+  append_range(by_name_, {key, key}, out);
+}
+
+void NodeIndex::append_range(std::span<const KeyedNode> entries, IdRange keys,
+                             std::vector<VertexId>& out) {
+  for (auto entry = std::ranges::lower_bound(entries, keys.first, {}, &KeyedNode::key);
+       entry != entries.end() && entry->key <= keys.last; ++entry)
+    out.push_back(entry->node);
+}
+
+}  // namespace canopy

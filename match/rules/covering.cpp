@@ -1,0 +1,113 @@
+#include "match/rules/covering.hpp"
+
+#include <map>
+#include <numeric>
+
+#include "match/request/entry.hpp"
+#include "resource/limits.hpp"
+
+namespace canopy {
+namespace {
+
+// Branch and bound over groups of equal supplies, the richest first. With one type of resource, or
+// where the richer nodes have more of every type, the first branch is the answer.
+class Covering {
+ public:
+  Covering(std::span<const Amounts> supplies, const Amounts& totals) : missing_(totals) {
+    std::map<Amounts, std::vector<std::size_t>> equal;
+    for (std::size_t i = 0; i < supplies.size(); ++i) equal[supplies[i]].push_back(i);
+    for (auto& [supply, members] : equal) groups_.push_back({supply, std::move(members)});
+    std::ranges::stable_sort(groups_, std::greater{}, [&](const Group& group) {
+      double wealth = 0;
+      for (std::size_t type = 0; type < totals.size(); ++type)
+        wealth += double(group.supply[type]) / double(totals[type]);
+      return wealth;
+    });
+    for (std::size_t type = 0; type < totals.size(); ++type) {
+      std::vector<std::size_t>& order = richest_in_.emplace_back(groups_.size());
+      std::iota(order.begin(), order.end(), 0);
+      std::ranges::sort(order, std::greater{},
+                        [&](std::size_t i) { return groups_[i].supply[type]; });
+    }
+  }
+
+  std::vector<std::size_t> solve(Amount count) && {
+    extend(0, count);
+    std::ranges::sort(chosen_);
+    return std::move(chosen_);
+  }
+
+ private:
+  struct Group {
+    Amounts supply;
+    std::vector<std::size_t> members;
+  };
+
+  bool extend(std::size_t first, Amount count) {
+    for (; could_reach(first, count); ++first) {
+      if (count == 0) return true;
+      const Group& group = groups_[first];
+      for (Amount taken = std::min(count, std::ssize(group.members)); taken > 0; --taken) {
+        spend(group, taken);
+        if (extend(first + 1, count - taken)) {
+          chosen_.insert(chosen_.end(), group.members.begin(), group.members.begin() + taken);
+          return true;
+        }
+        spend(group, -taken);
+      }
+    }
+    return false;
+  }
+
+  // Whether each type by itself could be had from `count` members of the groups from `first` on.
+  bool could_reach(std::size_t first, Amount count) {
+    if ((steps_ += groups_.size()) > limits::covering_steps) return false;
+    for (std::size_t type = 0; type < missing_.size(); ++type) {
+      Amount left = count, supply = 0;
+      for (const std::size_t i : richest_in_[type]) {
+        const Amount taken = i < first ? 0 : std::min(left, std::ssize(groups_[i].members));
+        supply += taken * groups_[i].supply[type];
+        if ((left -= taken) == 0) break;
+      }
+      if (left > 0 || supply < missing_[type]) return false;
+    }
+    return true;
+  }
+
+  void spend(const Group& group, Amount members) {
+    for (std::size_t type = 0; type < missing_.size(); ++type)
+      missing_[type] -= members * group.supply[type];
+  }
+
+  Amounts missing_;
+  std::vector<Group> groups_;
+  std::vector<std::vector<std::size_t>> richest_in_;  // by type: the groups, by falling supply
+  std::vector<std::size_t> chosen_;
+  std::size_t steps_ = 0;
+};
+
+}  // namespace
+
+std::vector<std::size_t> cover(std::span<const Amounts> supplies, const Amounts& totals,
+                               Amount count) {
+  return Covering(supplies, totals).solve(count);
+}
+
+Amounts share_evenly(const Amounts& supplies, Amount total) {
+  const auto given_at = [&](Amount level) {
+    Amount sum = 0;
+    for (const Amount supply : supplies) sum = capped_sum(sum, std::min(supply, level));
+    return sum;
+  };
+  const Amount level = largest_that(0, total, [&](Amount each) { return given_at(each) <= total; });
+  Amount rest = total - given_at(level);
+  Amounts shares;
+  for (const Amount supply : supplies) {
+    const Amount extra = supply > level && rest > 0 ? 1 : 0;
+    shares.push_back(std::min(supply, level) + extra);
+    rest -= extra;
+  }
+  return shares;
+}
+
+}  // namespace canopy

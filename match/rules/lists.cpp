@@ -1,0 +1,122 @@
+// Settles a list of sibling entries: finds the candidates of each, and takes the best.
+#include "match/rules/assignment.hpp"
+#include "match/rules/settle.hpp"
+#include "match/rules/slots.hpp"
+#include "match/rules/topology.hpp"
+
+namespace canopy {
+namespace {
+
+bool is_spanned(const Attempt& attempt, TreePosition scope) {
+  return scope == nowhere && attempt.search.context.spanning.level != no_type;
+}
+
+CandidateQuery query_for(const Attempt& attempt, const Entry& entry, TreePosition scope,
+                         bool may_stop_early, bool only_counts) {
+  CandidateQuery query{.entry = &entry, .only_counts = only_counts};
+  // Rescoring, packing and spreading compare all candidates with each other.
+  query.is_spanned = is_spanned(attempt, scope);
+  if (entry.is_rescored || query.is_spanned) return query;
+  query.stops_early = may_stop_early && attempt.look_order;
+  // An or-slot's minimum comes from all its shapes and can exceed its target, so seek the larger.
+  if (!entry.draws_parts)
+    query.quota = {query.stops_early ? entry.target : std::max(entry.least, entry.target)};
+  return query;
+}
+
+bool take_best(Attempt& attempt, const Entry& entry, TreePosition scope, Selection& selection) {
+  std::vector<Candidate>& found = attempt.found(entry);
+  if (entry.is_rescored) attempt.ranker.rescore(entry, found);
+  CandidateList candidates = rank(entry, found);
+  std::optional<Amount> amount;
+  if (is_spanned(attempt, scope)) {
+    amount = arrange_for_span(attempt.tree, entry, attempt.search.context.spanning, found);
+    candidates.left = found;
+  } else {
+    amount = largest_amount(attempt.tree, candidates);
+  }
+  return amount && take(attempt, candidates, *amount, selection);
+}
+
+// Entries that cannot get in each other's way are all sought at once.
+bool settle_together(Attempt& attempt, const EntryList& list, TreePosition scope, bool only_counts,
+                     Selection& selection) {
+  FewOf<CandidateQuery> queries;
+  for (const Entry& entry : list.entries)
+    queries.push_back(query_for(attempt, entry, scope, true, only_counts));
+  return find_candidates(attempt, {queries.data(), queries.size()}, scope) &&
+         std::ranges::all_of(list.entries, [&](const Entry& entry) {
+           return take_best(attempt, entry, scope, selection);
+         });
+}
+
+void claim_from_siblings(Attempt& attempt, Picks picks, Picks end) {
+  for (; picks != end; picks = attempt.scratch.pick(picks).next) {
+    const Pick& pick = attempt.scratch.pick(picks);
+    if (!pick.entry->is_slot) attempt.sibling_claims.add(attempt.tree, pick);
+    claim_from_siblings(attempt, pick.inner, Picks::none);
+  }
+}
+
+// Each entry gets the best of what those before it have left.
+bool settle_in_turn(Attempt& attempt, const EntryList& list, const FewOf<const Entry*>& order,
+                    TreePosition scope, bool only_counts, Selection& selection) {
+  const auto settle_one = [&](const Entry* entry) {
+    const bool may_stop_early =
+        order.size() == 1 && entry->is_slot && !entry->is_wide && entry->with.is_plain;
+    const bool affects_later = list.competes && entry != order.back();
+    const CandidateQuery query =
+        query_for(attempt, *entry, scope, may_stop_early, only_counts && !affects_later);
+    const bool has_candidates = entry->is_slot && attempt.which != Try::greedy
+                                    ? find_capped_slots(attempt, query, scope, entry->least)
+                                    : find_candidates(attempt, {&query, 1}, scope);
+    const Picks earlier = selection.picks;
+    if (!has_candidates || !take_best(attempt, *entry, scope, selection)) return false;
+    if (affects_later) claim_from_siblings(attempt, selection.picks, earlier);
+    return true;
+  };
+  const std::size_t claims_before = attempt.sibling_claims.size();
+  const bool is_met = std::ranges::all_of(order, settle_one);
+  attempt.sibling_claims.cut_back(attempt.tree, claims_before);
+  return is_met;
+}
+
+}  // namespace
+
+std::optional<Picks> settle_list(Attempt& attempt, const EntryList& list, TreePosition scope,
+                                 bool only_counts) {
+  const bool assigns = attempt.which == Try::assignment && list.competes;
+  // An assignment weighs all that lies beneath the scope. Above nodes, another order of the
+  // entries is far cheaper, and nearly always does as well.
+  constexpr int most_orders = 24;
+  int orders = 1;
+  if (assigns)
+    orders = scope == nowhere || attempt.tree.class_of(scope).has_nodes ? most_orders : 0;
+
+  const std::size_t picks_before = attempt.scratch.picks.size();
+  FewOf<const Entry*> order;
+  for (const Entry& entry : list.entries) order.push_back(&entry);
+  for (; orders > 0; --orders) {
+    Selection selection;
+    if (list.is_plain ? settle_together(attempt, list, scope, only_counts, selection)
+                      : settle_in_turn(attempt, list, order, scope, only_counts, selection))
+      return selection.picks;
+    attempt.scratch.picks.resize(picks_before);
+    if (!std::next_permutation(order.begin(), order.end())) break;
+  }
+  return assigns ? assign(attempt, list.entries, scope) : std::nullopt;
+}
+
+void examine(Attempt& attempt, const CandidateQuery& query, TreePosition position) {
+  const Entry& entry = *query.entry;
+  if (entry.is_slot) return offer_slots(attempt, query, position);
+  const Amount weight = attempt.free_weight(entry, position);
+  if (entry.draws_parts && weight <= 0) return;
+  const auto inner = entry.with.entries.empty()
+                         ? Picks::none
+                         : settle_list(attempt, entry.with, position, query.only_counts);
+  if (inner)
+    attempt.found(entry).push_back({attempt.ranker.key_of(position), weight, position, *inner});
+}
+
+}  // namespace canopy

@@ -1,0 +1,60 @@
+// Asks the policy for the keys of vertices, during one try.
+#pragma once
+
+#include <utility>
+
+#include "match/rules/availability.hpp"
+
+namespace canopy {
+
+class Ranker {
+ public:
+  Ranker(const Search& search, const MatchWindow& window)
+      : search_(search),
+        policy_(search.context.policy),
+        job_{search.context.ledger, search.context.options, window ? window->start : horizon} {}
+
+  const RankContext& job() const { return job_; }
+  const Policy::KeyTraits& traits() const { return policy_.key_traits(); }
+
+  Key key_of(TreePosition position) {
+    if (!traits().ranks_nodes) return policy_.key(job_, position);
+    const TreePosition node = node_at(position);
+    if (node == nowhere) return 0;
+    if (std::exchange(last_node_, node) != node) last_key_ = policy_.key(job_, node);
+    return last_key_;
+  }
+
+  // A slot has the sum of the keys in it, unless it lies in a node that has a key for all.
+  Key key_of_slot(TreePosition host, Key sum) {
+    return traits().ranks_nodes && node_at(host) != nowhere ? key_of(host) : sum;
+  }
+
+  // Whether all that lies beneath the scope has the same key.
+  bool is_tie_beneath(TreePosition scope) const {
+    return traits().ranks_nodes && scope != nowhere && !search_.tree.class_of(scope).has_nodes;
+  }
+
+  // The nearest `node` at or above the position, or nowhere.
+  TreePosition node_at(TreePosition position) const {
+    const Tree& tree = search_.tree;
+    return tree.type(position) == search_.node_type ? position : tree.node_above(position);
+  }
+
+  void rescore(const Entry& entry, std::span<Candidate> candidates) {
+    std::vector<Key> keys(candidates.size());
+    std::ranges::transform(candidates, keys.begin(), &Candidate::key);
+    policy_.rescore(keys, entry.is_slot, rescoring_memory_);
+    for (std::size_t i = 0; i < keys.size(); ++i) candidates[i].key = keys[i];
+  }
+
+ private:
+  const Search& search_;
+  const Policy& policy_;
+  const RankContext job_;
+  TreePosition last_node_ = nowhere;
+  Key last_key_ = 0;
+  std::vector<Key> rescoring_memory_;
+};
+
+}  // namespace canopy

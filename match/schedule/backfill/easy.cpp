@@ -1,0 +1,138 @@
+#include "match/schedule/backfill/easy.hpp"
+
+#include <utility>
+
+namespace canopy {
+
+void Easy::add(const Waiting& job) {
+  if (index_of(job.line) >= lines_.size()) lines_.resize(index_of(job.line) + 1);
+  Line& line = lines_[index_of(job.line)];
+  std::set<Waiting>& jobs = line.jobs[job.account];
+  jobs.insert(jobs.end(), job);
+  ++line.size;
+  if (backfills_) by_kind_.add(job);
+}
+
+void Easy::remove(const Waiting& job) {
+  Line& line = lines_[index_of(job.line)];
+  if (line.blocked && line.blocked->job == job.job) unblock(line);
+  erase(job);
+  if (backfills_) by_kind_.remove(job);
+}
+
+// A head keeps its reservation until a pass finds another job before it.
+void Easy::set_key(Waiting job, double key) {
+  erase(job);
+  if (backfills_) by_kind_.remove(job);
+  job.key = key;
+  add(job);
+  std::optional<Waiting>& blocked = lines_[index_of(job.line)].blocked;
+  if (blocked && blocked->job == job.job) blocked = job;
+}
+
+void Easy::erase(const Waiting& job) {
+  Line& line = lines_[index_of(job.line)];
+  const auto account = line.jobs.find(job.account);
+  account->second.erase(job);
+  --line.size;
+  if (account->second.empty() && line.jobs.size() > 1) line.jobs.erase(account);
+}
+
+const Waiting& Easy::head_of(const Line& line) const {
+  const Waiting* head = nullptr;
+  for (const auto& [account, jobs] : line.jobs)
+    if (!jobs.empty() && (!head || precedes_(*jobs.begin(), *head))) head = &*jobs.begin();
+  return *head;
+}
+
+void Easy::note_freed() {
+  for (Line& line : lines_) line.has_freed = true;
+  by_kind_.note_freed();
+}
+
+void Easy::unblock(Line& line) {
+  if (std::exchange(line.reserved, horizon) != horizon) {
+    backend_.drop_reservation(*line.blocked);
+    note_freed();
+    must_repeat_ |= lines_.size() > 1;
+  }
+  line.blocked.reset();
+}
+
+void Easy::drop_reservations() {
+  for (Line& line : lines_) unblock(line);
+}
+
+Time Easy::next_start() const {
+  Time first = horizon;
+  for (const Line& line : lines_) first = std::min(first, line.reserved);
+  return first;
+}
+
+bool Easy::pass(Time now) {
+  must_repeat_ = false;
+  if (!start_heads(now)) return false;
+  const auto has_followers = [](const Line& line) { return line.size > 1; };
+  if (must_repeat_ || !backfills_ || std::ranges::none_of(lines_, has_followers))
+    return !must_repeat_;
+  for (const Line& line : lines_)
+    if (line.blocked) by_kind_.rule_out(*line.blocked);
+  if (!by_kind_.find_candidates()) return true;
+  reserve_blocked_heads(now);
+  return !must_repeat_ && by_kind_.start_candidates([&](const Waiting& job) { erase(job); });
+}
+
+// Takes the heads of all lines in queue order. Returns false if the budget ends first.
+bool Easy::start_heads(Time now) {
+  open_.clear();
+  unreserved_.clear();
+  for (Line& line : lines_)
+    if (line.size > 0) open_.push_back(&line);
+  while (!open_.empty()) {
+    const auto first = std::ranges::min_element(
+        open_, precedes_, [&](const Line* line) -> const Waiting& { return head_of(*line); });
+    Line& line = **first;
+    if (!backend_.has_budget()) return false;
+    const bool has_left = start_head(line, now);
+    line.has_freed = false;
+    if (!has_left && line.reserved == horizon && backfills_) unreserved_.push_back(&line);
+    if (!has_left || line.size == 0) open_.erase(first);
+  }
+  return true;
+}
+
+// Returns whether the head has left the line.
+bool Easy::start_head(Line& line, Time now) {
+  const Waiting head = head_of(line);
+  if (line.blocked && line.blocked->job != head.job) unblock(line);
+  if (line.blocked && !line.has_freed && line.reserved > now) return false;
+  reserve_blocked_heads(now);
+  if (line.reserved != horizon) {
+    if (line.reserved > now) line.reserved = backend_.bring_forward(head, line.reserved);
+    if (line.reserved > now) return false;
+    backend_.start_reserved(head);
+    line.reserved = horizon;
+  } else if (backend_.start(head) == TryResult::no_room) {
+    line.blocked = head;
+    return false;
+  }
+  remove(head);
+  return true;
+}
+
+// A job behind them is about to be tried, so this is not put off for the budget.
+void Easy::reserve_blocked_heads(Time now) {
+  for (Line* line : unreserved_) {
+    const Waiting head = *line->blocked;
+    const bool is_held = backend_.reserve(head, line->reserved) == TryResult::held;
+    if (!is_held && line->reserved > now) continue;
+    // Another line has given up a reservation since the head was tried.
+    if (!is_held) backend_.start_reserved(head);
+    line->reserved = horizon;
+    remove(head);
+    must_repeat_ = true;
+  }
+  unreserved_.clear();
+}
+
+}  // namespace canopy

@@ -1,0 +1,123 @@
+// The waiting jobs, grouped by the kind of their request. Until something is freed, a job that
+// finds no room rules out every job of its kind that is no shorter. So a pass over a long queue
+// costs in proportion to its kinds, not its jobs.
+#pragma once
+
+#include <algorithm>
+#include <set>
+#include <vector>
+
+#include "match/schedule/backfill/queue.hpp"
+
+namespace canopy {
+
+class JobsByKind {
+ public:
+  JobsByKind(QueueBackend& backend, Precedence precedence)
+      : backend_(backend), comes_later_{precedence} {}
+
+  void add(const Waiting& job) {
+    if (index_of(job.kind) >= groups_.size()) groups_.resize(index_of(job.kind) + 1);
+    Group& group = group_of(job.kind);
+    if (group.jobs.empty()) {
+      group.bounds = bounds_.size();
+      bounds_.push_back({job.kind, job.estimate});
+    }
+    group.jobs.insert(group.jobs.end(), job);
+    bounds_[group.bounds].shortest = std::min(bounds_[group.bounds].shortest, job.estimate);
+  }
+
+  void remove(const Waiting& job) {
+    Group& group = group_of(job.kind);
+    group.jobs.erase(job);
+    if (!group.jobs.empty()) return;
+    bounds_[group.bounds] = bounds_.back();
+    group_of(bounds_.back().kind).bounds = group.bounds;
+    bounds_.pop_back();
+  }
+
+  void note_freed() {
+    for (Bounds& bounds : bounds_) bounds.longest = Duration::max();
+  }
+
+  // The job waits here, and cannot start now.
+  void rule_out(const Waiting& job) {
+    Duration& longest = bounds_[group_of(job.kind).bounds].longest;
+    longest = std::min(longest, job.estimate - Duration{1});
+  }
+
+  // Finds the first job of each kind that may start. Returns whether there is any.
+  bool find_candidates() {
+    candidates_.clear();
+    for (Bounds& bounds : bounds_) {
+      if (!may_start(bounds)) continue;
+      const std::set<Waiting>& jobs = group_of(bounds.kind).jobs;
+      if (!push_candidate(bounds, jobs.begin()))
+        bounds.shortest = std::ranges::min(jobs, {}, &Waiting::estimate).estimate;
+    }
+    return !candidates_.empty();
+  }
+
+  // Goes on from there in queue order, and calls left(job) for each job that starts or is held.
+  // Returns false if the budget ends first.
+  template <class Left>
+  bool start_candidates(Left left) {
+    while (!candidates_.empty() && backend_.has_budget()) {
+      std::ranges::pop_heap(candidates_, comes_later_);
+      const Cursor cursor = candidates_.back();
+      candidates_.pop_back();
+      const Waiting job = *cursor;
+      Bounds& bounds = bounds_[group_of(job.kind).bounds];
+      const bool stays = backend_.start(job) == TryResult::no_room;
+      if (stays) rule_out(job);
+      if (may_start(bounds)) push_candidate(bounds, std::next(cursor));
+      if (stays) continue;
+      remove(job);
+      left(job);
+    }
+    return candidates_.empty();
+  }
+
+ private:
+  using Cursor = std::set<Waiting>::const_iterator;
+
+  struct Group {
+    std::set<Waiting> jobs;
+    std::size_t bounds = 0;  // in bounds_, if there are jobs
+  };
+  struct Bounds {
+    RequestKind kind;
+    Duration shortest;                   // no job of the kind has a shorter estimate
+    Duration longest = Duration::max();  // none with a longer one can start
+  };
+  struct ComesLater {
+    Precedence precedes;
+    bool operator()(Cursor a, Cursor b) const { return precedes(*b, *a); }
+  };
+
+  Group& group_of(RequestKind kind) { return groups_[index_of(kind)]; }
+
+  bool may_start(Bounds& bounds) {
+    if (bounds.longest < bounds.shortest) return false;
+    bounds.longest = std::min(bounds.longest, backend_.longest_start(bounds.kind));
+    return bounds.longest >= bounds.shortest;
+  }
+
+  bool push_candidate(const Bounds& bounds, Cursor from) {
+    const auto end = group_of(bounds.kind).jobs.cend();
+    from =
+        std::find_if(from, end, [&](const Waiting& job) { return job.estimate <= bounds.longest; });
+    if (from == end) return false;
+    candidates_.push_back(from);
+    std::ranges::push_heap(candidates_, comes_later_);
+    return true;
+  }
+
+  QueueBackend& backend_;
+  ComesLater comes_later_;
+  std::vector<Group> groups_;       // by kind
+  std::vector<Bounds> bounds_;      // of the kinds that have jobs
+  std::vector<Cursor> candidates_;  // a heap
+};
+
+}  // namespace canopy

@@ -1,0 +1,178 @@
+// The calls that change a cluster.
+#include <fmt/core.h>
+
+#include "match/schedule/cluster_state.hpp"
+#include "resource/aggregate_planners.hpp"
+#include "resource/error.hpp"
+#include "resource/text/quote.hpp"
+
+namespace canopy {
+namespace {
+
+[[noreturn]] void refuse_unbooked(JobId job) {
+  throw InputError(fmt::format("job {} is not booked", number_of(job)));
+}
+
+const Plan& plan_of(const Ledger& ledger, JobId job) {
+  const Booking* booking = ledger.find(job);
+  if (!booking) refuse_unbooked(job);
+  return booking->plan;
+}
+
+std::size_t count_listed(const Tree& tree, const Plan& plan) {
+  std::size_t count = 0;
+  for (const Claim& claim : plan.claims)
+    count += claim.hold == Hold::whole ? tree.class_of(claim.place).positions : 1;
+  return count;
+}
+
+}  // namespace
+
+Amount amount_held(const Tree& tree, const Plan& plan, TypeId type) {
+  Amount amount = 0;
+  for (const Claim& claim : plan.claims) {
+    const SubtreeClass& subtree = tree.class_of(claim.place);
+    if (subtree.type == type) amount += claim.hold >= Hold::held ? subtree.amount : claim.part;
+    if (claim.hold == Hold::whole) amount += subtree.total(type);
+  }
+  return amount;
+}
+
+bool lists(const Tree& tree, const Plan& plan, TreePosition vertex) {
+  return std::ranges::any_of(plan.claims, [&](const Claim& claim) {
+    return tree.vertex(claim.place) == tree.vertex(vertex) ||
+           (claim.hold >= Hold::held && tree.is_beneath(vertex, claim.place));
+  });
+}
+
+Cluster::Cluster(Graph graph, const ClusterOptions& options, SubsystemId dominant)
+    : state_(std::make_unique<State>(std::move(graph), options, dominant)) {}
+Cluster::Cluster(const Cluster& other) : state_(std::make_unique<State>(*other.state_)) {}
+Cluster::Cluster(Cluster&&) noexcept = default;
+Cluster& Cluster::operator=(Cluster&&) noexcept = default;
+Cluster::~Cluster() = default;
+
+const Ledger& Cluster::ledger() const { return state_->ledger; }
+bool Cluster::makes_nodes_whole() const { return state_->matcher.makes_nodes_whole(); }
+
+void Cluster::book(JobId job, Plan plan) {
+  const bool is_later = plan.window.start > now();
+  state_->ledger.commit(job, std::move(plan));
+  if (is_later) state_->reservations.insert(job);
+}
+
+void Cluster::book_given(JobId job, Plan plan) { state_->ledger.adopt(job, std::move(plan)); }
+
+void Cluster::confirm(JobId job, const PlacementOptions& options) {
+  const Plan& plan = plan_of(ledger(), job);
+  if (ledger().find(job)->adopted)
+    state_->matcher.note_adopted(ledger(), plan);
+  else
+    state_->matcher.note_booked(ledger(), job, options);
+}
+
+void Cluster::note_shown(const Plan& plan) {
+  state_->matcher.note_matched_without_booking(ledger(), plan);
+}
+
+bool Cluster::is_all_up(JobId job) const {
+  return std::ranges::all_of(plan_of(ledger(), job).claims, [&](const Claim& claim) {
+    return graph().status(tree().vertex(claim.place)) == Status::up &&
+           !(claim.hold == Hold::whole &&
+             ledger().planners().has_down_beneath(tree(), claim.place));
+  });
+}
+
+void Cluster::start(JobId job) { state_->reservations.erase(job); }
+
+void Cluster::release(JobId job) {
+  plan_of(ledger(), job);
+  state_->ledger.cancel(job);
+  state_->matcher.note_released(job);
+  if (state_->reservations.erase(job) == 0) state_->overfill.note_released(state_->ledger, job);
+}
+
+bool Cluster::release_part(JobId job, std::span<const TreePosition> tops, bool with_subtrees) {
+  if (!ledger().is_live(job)) refuse_unbooked(job);
+  const bool is_live = with_subtrees ? state_->ledger.release_subtrees(job, tops)
+                                     : state_->ledger.release_positions(job, tops);
+  if (!is_live) {
+    state_->matcher.note_released(job);
+    state_->reservations.erase(job);
+  }
+  state_->overfill.note_released(state_->ledger, job);
+  return is_live;
+}
+
+Affected Cluster::adopt(JobId job, Plan plan, std::vector<Portion> portions) {
+  if (ledger().find(job)) throw InputError(fmt::format("job {} is still live", number_of(job)));
+  return state_->overfill.impose(state_->ledger, state_->reservations, job,
+                                 {{std::move(plan), true}, std::move(portions)});
+}
+
+Affected Cluster::extend(JobId job, Time end) {
+  plan_of(ledger(), job);
+  start(job);
+  Overfill::Demand demand = state_->overfill.demand_of(ledger(), job);
+  demand.booking.plan.window.end = end;
+  return state_->overfill.impose(state_->ledger, state_->reservations, job, std::move(demand));
+}
+
+std::vector<TreePosition> Cluster::overfull_nodes() const { return state_->overfill.nodes(); }
+
+Affected Cluster::set_status(std::span<const VertexId> vertices, Status status) {
+  for (const VertexId vertex : vertices)
+    state_->overfill.set_status(state_->ledger, vertex, status);
+  Affected affected;
+  if (status == Status::down)
+    for (const JobId job : state_->reservations)
+      if (!is_all_up(job)) affected.push_back(job);
+  return affected;
+}
+
+Affected Cluster::apply(TopologyChange change) {
+  const SubsystemId subsystem = change.subsystem.value_or(tree().subsystem());
+  const VertexId root = graph().root(subsystem);
+  if (std::ranges::count(change.leaving, root) != 0)
+    throw InputError("cannot remove the root " + quote(graph().name(root)));
+  ShrunkGraph next =
+      change.grown && change.leaving.empty()
+          ? ShrunkGraph{std::move(*change.grown)}
+          : without_subtrees(change.grown ? *change.grown : graph(), subsystem, change.leaving);
+
+  std::vector<std::pair<JobId, std::size_t>> sizes;
+  for (const JobId job : state_->reservations)
+    sizes.emplace_back(job, count_listed(tree(), plan_of(ledger(), job)));
+  const auto new_positions = state_->ledger.reshape(std::move(next.graph), next.new_ids);
+  ++state_->machine_version;
+  state_->matcher.note_reshaped(ledger(), new_positions);
+  state_->overfill.note_reshaped(state_->ledger, new_positions);
+  state_->root_totals_as_of.reset();
+
+  Affected affected;
+  for (const auto& [job, size] : sizes)
+    if (count_listed(tree(), plan_of(ledger(), job)) < size) affected.push_back(job);
+  return affected;
+}
+
+void Cluster::set_property(VertexId vertex, const std::string& key, const std::string& value) {
+  state_->ledger.set_property(vertex, key, value);
+  state_->matcher.note_property_set(ledger(), vertex, key);
+  ++state_->machine_version;
+}
+
+void Cluster::advance(Time now) {
+  const Time before = ledger().now();
+  if (now < before || now >= horizon)
+    throw InputError(
+        fmt::format("the clock cannot go from {} to {}", seconds_of(before), seconds_of(now)));
+  state_->ledger.advance(now);
+}
+
+std::vector<PolicyFact> Cluster::policy_state() const { return state_->matcher.state(); }
+
+void Cluster::restore_policy(const std::vector<PolicyFact>& facts) {
+  state_->matcher.restore(ledger(), facts);
+}
+
+}  // namespace canopy

@@ -1,0 +1,186 @@
+// The calls that compile requests for a cluster and put questions to it.
+#include "match/explain/explanation.hpp"
+#include "match/find/find.hpp"
+#include "match/schedule/cluster_state.hpp"
+#include "match/schedule/verification.hpp"
+#include "resource/aggregate_planners.hpp"
+#include "resource/error.hpp"
+
+namespace canopy {
+namespace {
+
+template <class Pick>
+void combine(std::vector<Amount>& limits, const std::vector<Amount>& others, Pick pick) {
+  if (limits.empty()) limits = others;
+  if (!others.empty()) std::ranges::transform(limits, others, limits.begin(), pick);
+}
+
+// Any one layout will do, but it needs all its parts.
+std::vector<Amount> root_limits_of(std::span<const CompiledLayout> layouts) {
+  std::vector<Amount> loosest;
+  for (const CompiledLayout& layout : layouts) {
+    std::vector<Amount> tightest;
+    const auto may_fit = [&](const CompiledPart& part) {
+      const std::vector<Amount> limits = root_limits_of(*part.request);
+      combine(tightest, limits, std::ranges::min);
+      return !limits.empty();
+    };
+    if (std::ranges::all_of(layout, may_fit)) combine(loosest, tightest, std::ranges::max);
+  }
+  return loosest;
+}
+
+const Request& first_part(const PreparedRequest& request) {
+  return *request.layouts.front().front().request;
+}
+
+std::vector<JobLayout> alone(Jobspec jobspec) {
+  std::vector<JobLayout> layouts(1);
+  layouts.front().push_back({std::move(jobspec)});
+  return layouts;
+}
+
+}  // namespace
+
+const Jobspec& jobspec_of(const RequestHandle& request) { return jobspec_of(first_part(*request)); }
+
+RequestHandle Cluster::State::prepare(std::vector<JobLayout> layouts) {
+  if (layouts.empty() || std::ranges::any_of(layouts, &JobLayout::empty))
+    throw InputError("the request has no jobspec");
+  auto prepared = std::make_shared<PreparedRequest>();
+  for (JobLayout& layout : layouts) {
+    CompiledLayout& compiled = prepared->layouts.emplace_back();
+    for (auto& [jobspec, component] : layout) {
+      if (jobspec.resources.empty()) throw InputError(jobspec.file, "the jobspec asks for nothing");
+      compiled.push_back({matcher.compile(ledger, std::move(jobspec)), component});
+    }
+  }
+  prepared->root_limits = root_limits_of(prepared->layouts);
+  prepared->machine_version = machine_version;
+  return prepared;
+}
+
+PreparedRequest& Cluster::State::up_to_date(const RequestHandle& request) {
+  if (request->machine_version == machine_version) return *request;
+  std::vector<JobLayout> layouts;
+  for (const CompiledLayout& compiled : request->layouts) {
+    JobLayout& layout = layouts.emplace_back();
+    for (const auto& [part, component] : compiled) layout.push_back({jobspec_of(*part), component});
+  }
+  return *request = std::move(*prepare(std::move(layouts)));
+}
+
+RequestHandle Cluster::request(Source jobspec) const {
+  return state_->requests.find_or_add(jobspec.text,
+                                      [&] { return request(alone(read_jobspec(jobspec))); });
+}
+
+RequestHandle Cluster::request(const Jobspec& jobspec) const {
+  return state_->requests.find_or_add(jobspec_text(jobspec),
+                                      [&] { return request(alone(jobspec)); });
+}
+
+RequestHandle Cluster::request(std::vector<JobLayout> layouts) const {
+  return state_->prepare(std::move(layouts));
+}
+
+std::optional<Placement> Cluster::find(const RequestHandle& request, const Timing& timing,
+                                       When when) const {
+  return Coallocator(state_->ledger, state_->matcher, state_->verifies)
+      .match(state_->up_to_date(request).layouts, timing, when);
+}
+
+bool Cluster::is_satisfiable(const RequestHandle& request) const {
+  PreparedRequest& prepared = state_->up_to_date(request);
+  if (!prepared.is_satisfiable)
+    prepared.is_satisfiable = Coallocator(state_->ledger, state_->matcher, state_->verifies)
+                                  .is_satisfiable(prepared.layouts);
+  return *prepared.is_satisfiable;
+}
+
+Effort Cluster::last_effort() const { return state_->matcher.last_effort(); }
+
+Explanation Cluster::explain(const RequestHandle& request) const {
+  // This repeats the match on which the verdict rests by the exhaustive search.
+  if (state_->verifies)
+    std::ignore = find(request, timing_of(jobspec_of(request)), When::now_or_later);
+  return canopy::explain(ledger(), state_->matcher, first_part(state_->up_to_date(request)));
+}
+
+Census Cluster::census(const RequestHandle& request) const {
+  return take_census(ledger(), state_->matcher, first_part(state_->up_to_date(request)));
+}
+
+Found Cluster::select(std::string_view expression) const {
+  return find_vertices(ledger(), state_->matcher.options().filters, expression);
+}
+
+// A machine that is a lone leaf has no timeline.
+const Timeline& Cluster::State::root_timeline() const {
+  static const Timeline idle(1);
+  const Tree& tree = ledger.tree();
+  return tree.is_branch(root_position) ? ledger.planners().timeline(tree.branch(root_position))
+                                       : idle;
+}
+
+std::span<const Amount> Cluster::State::root_totals_now() {
+  const std::pair moment(ledger.planners().change_count(), ledger.now());
+  if (std::exchange(root_totals_as_of, moment) != moment) {
+    const Timeline& root = root_timeline();
+    root_totals.resize(root.columns());
+    for (std::size_t column = 0; column < root_totals.size(); ++column)
+      root_totals[column] = root.used_at(ledger.now(), column);
+  }
+  return root_totals;
+}
+
+Amount Cluster::booked_now(TypeId type) const {
+  const SubtreeClass& root = tree().class_of(root_position);
+  const auto total = root.total_index(type);
+  if (!total) return 0;
+  const bool is_held_whole = ledger().planners().occupancy(BlockId{0}).at(now()).whole != 0;
+  return is_held_whole ? root.totals[*total].amount
+                       : state_->root_totals_now()[AggregatePlanners::column_of_total(*total)];
+}
+
+Duration Cluster::longest_start(const RequestHandle& request) const {
+  const std::vector<Amount>& limits = state_->up_to_date(request).root_limits;
+  if (limits.empty() || !std::ranges::equal(state_->root_totals_now(), limits, std::less_equal{}))
+    return {};
+  Window free{now(), horizon};
+  for (std::size_t column = 0; column < limits.size(); ++column)
+    if (limits[column] < Timeline::max_amount)
+      free.end = state_->root_timeline().first_above(free, column, limits[column]);
+  return free.end == horizon ? Duration::max() : free.length();
+}
+
+Time Cluster::earliest_start(const RequestHandle& request, Duration duration) const {
+  const std::vector<Amount>& limits = state_->up_to_date(request).root_limits;
+  if (limits.empty()) return horizon;
+  return state_->root_timeline().earliest_within(now(), duration, limits).value_or(horizon);
+}
+
+// An earlier window either lies wholly before the reservation, or runs into it. Neither case needs
+// the reservation out of the way.
+bool Cluster::may_start_before(const RequestHandle& request, Duration duration, Time start) const {
+  const std::vector<Amount>& limits = state_->up_to_date(request).root_limits;
+  if (limits.empty()) return false;
+  return state_->root_timeline().stays_within(instant(start - Duration{1}), limits) ||
+         (now() + duration < start && earliest_start(request, duration) < start);
+}
+
+// Any one layout will do, but it needs all its parts.
+Time Cluster::first_start_before(const RequestHandle& request, Duration duration, JobId job) const {
+  const Plan& reservation = ledger().find(job)->plan;
+  Time first = horizon;
+  for (const CompiledLayout& layout : state_->up_to_date(request).layouts) {
+    Time all_parts = now();
+    for (const CompiledPart& part : layout)
+      all_parts = std::max(
+          all_parts, canopy::first_start_before(ledger(), *part.request, duration, reservation));
+    first = std::min(first, all_parts);
+  }
+  return first;
+}
+
+}  // namespace canopy

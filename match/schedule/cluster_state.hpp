@@ -1,0 +1,41 @@
+// What a Cluster owns. Only its own two source files see this.
+#pragma once
+
+#include <set>
+
+#include "match/schedule/cluster.hpp"
+#include "match/schedule/coallocation.hpp"
+#include "match/schedule/overfill.hpp"
+#include "match/schedule/request_cache.hpp"
+#include "planner/timeline.hpp"
+#include "resource/aggregate_planners.hpp"
+
+namespace canopy {
+
+struct Cluster::State {
+  State(Graph graph, const ClusterOptions& options, SubsystemId dominant)
+      : ledger(std::move(graph), dominant),
+        matcher(ledger, {options.policy, options.flexible, Filters(options.prune_filters),
+                         options.rng, options.lists_slots}),
+        verifies(options.verify) {}
+
+  // Compiles the request again if the machine has changed since.
+  PreparedRequest& up_to_date(const RequestHandle& request);
+  RequestHandle prepare(std::vector<JobLayout> layouts);
+  const Timeline& root_timeline() const;
+  std::span<const Amount> root_totals_now();
+
+  Ledger ledger;
+  Matcher matcher;
+  bool verifies;
+  std::set<JobId> reservations;
+  Overfill overfill;
+
+  RequestCache requests;
+  std::uint64_t machine_version = 0;  // rises when its shape or a property changes
+  // What the root's timeline held when the planners had seen that many changes, at that time.
+  std::vector<Amount> root_totals;
+  std::optional<std::pair<std::uint64_t, Time>> root_totals_as_of;
+};
+
+}  // namespace canopy

@@ -1,0 +1,144 @@
+#include "match/schedule/dispatcher.hpp"
+
+#include "resource/error.hpp"
+
+namespace canopy {
+
+Timing Dispatcher::timing_of(const Job& job) const {
+  return {estimates_count_ ? job.entry.estimate : horizon - epoch, cluster_.now(),
+          mhz_of_ ? std::optional(mhz_of_(job.entry.job)) : std::nullopt};
+}
+
+// The totals of the whole machine spare the matcher most questions whose answer is no.
+std::optional<Placement> Dispatcher::search(const Job& job, When when) {
+  Timing timing = timing_of(job);
+  if (when == When::now_or_later)
+    timing.begin = cluster_.earliest_start(job.request, timing.duration);
+  else if (cluster_.longest_start(job.request) < timing.duration)
+    return std::nullopt;
+  if (timing.begin >= horizon) return std::nullopt;
+  count_search();
+  return cluster_.find(job.request, timing, when);
+}
+
+// A request that a change of the machine has made invalid fails when it is tried.
+Duration Dispatcher::longest_start(RequestKind kind) try {
+  return cluster_.longest_start(jobs_.request_of(kind));
+} catch (const InputError&) {
+  return Duration::max();
+}
+
+// No match looks at the past, and all that runs now fits together. So what starts now is booked
+// from the epoch, which saves each timeline a step for each job.
+void Dispatcher::book(Job& job, Placement placement) {
+  if (placement.plan.window.start <= cluster_.now()) placement.plan.window.start = epoch;
+  cluster_.book(job.entry.job, std::move(placement.plan));
+  job.slots = std::move(placement.slots);
+}
+
+TryResult Dispatcher::try_to_book(Job& job, When when, Time& start) {
+  if (accounts_.is_at_limit(job.account)) {
+    job.stage = Job::Stage::held;
+    accounts_.hold(job.account, job.entry.job);
+    return TryResult::held;
+  }
+  std::optional<Placement> placement;
+  try {
+    placement = search(job, when);
+  } catch (const InputError& error) {
+    job.stage = Job::Stage::held;
+    failures_.push_back({job.entry.job, error.what()});
+    return TryResult::held;
+  }
+  if (!placement) return TryResult::no_room;
+  start = placement->plan.window.start;
+  book(job, std::move(*placement));
+  accounts_.count_under_way(job.account, 1);
+  return TryResult::made;
+}
+
+TryResult Dispatcher::start(const Waiting& entry) {
+  Time start;
+  const TryResult result = try_to_book(jobs_[entry.job], When::now, start);
+  if (result == TryResult::made) start_reserved(entry);
+  return result;
+}
+
+TryResult Dispatcher::reserve(const Waiting& entry, Time& start) {
+  const TryResult result = try_to_book(jobs_[entry.job], When::now_or_later, start);
+  if (result == TryResult::made) decide(decision::Reserve{entry.job, start});
+  return result;
+}
+
+Time Dispatcher::bring_forward(const Waiting& entry, Time start) {
+  std::optional<Placement> sooner;
+  std::optional<Plan> before;
+  try {
+    if (!cluster_.may_start_before(jobs_.request_of(entry.kind), entry.estimate, start))
+      return start;
+    count_search();
+    const Job& job = jobs_[entry.job];
+    Timing timing = timing_of(job);
+    timing.begin = cluster_.first_start_before(job.request, timing.duration, entry.job);
+    if (timing.begin >= start) return start;
+    before = cluster_.ledger().find(entry.job)->plan;
+    cluster_.release(entry.job);
+    sooner = cluster_.find(job.request, timing, When::now_or_later);
+  } catch (const InputError&) {
+    // The reservation that it has is still good.
+  }
+  if (!sooner || sooner->plan.window.start >= start) {
+    if (before) cluster_.book(entry.job, std::move(*before));
+    return start;
+  }
+  start = sooner->plan.window.start;
+  book(jobs_[entry.job], std::move(*sooner));
+  decide(decision::Reserve{entry.job, start});
+  return start;
+}
+
+// The policy's state follows the jobs that run, and not the reservations that come and go.
+void Dispatcher::start_reserved(const Waiting& entry) {
+  Job& job = jobs_[entry.job];
+  cluster_.start(entry.job);
+  const PlacementOptions& options = jobspec_of(job.request).options;
+  if (mhz_of_) {
+    PlacementOptions at_speed = options;
+    at_speed.mhz = mhz_of_(entry.job);
+    cluster_.confirm(entry.job, at_speed);
+  } else {
+    cluster_.confirm(entry.job, options);
+  }
+  note_running(job);
+  decide(decision::Start{entry.job, std::exchange(job.slots, {})});
+}
+
+// A fact that has displaced the reservation has released it already.
+void Dispatcher::drop_reservation(const Waiting& entry) {
+  if (cluster_.ledger().find(entry.job)) cluster_.release(entry.job);
+  Job& job = jobs_[entry.job];
+  job.slots.clear();
+  accounts_.count_under_way(job.account, -1);
+  decide(decision::Reserve{entry.job, horizon});
+}
+
+void Dispatcher::note_running(Job& job) {
+  job.stage = Job::Stage::running;
+  job.started = cluster_.now();
+  if (!accounts_.orders_by_usage()) return;
+  const Tree& tree = cluster_.tree();
+  const auto core = cluster_.graph().find_type("core");
+  const Plan& plan = cluster_.ledger().find(job.entry.job)->plan;
+  // A job without cores counts as one, or it would run for free.
+  job.cores =
+      std::max(core ? double(amount_held(tree, plan, *core)) / double(tree.scale(*core)) : 0, 1.0);
+  accounts_.charge(job.account, cluster_.now(), job.cores);
+}
+
+void Dispatcher::stop(Job& job) {
+  cluster_.release(job.entry.job);
+  accounts_.count_under_way(job.account, -1);
+  if (job.cores > 0) accounts_.charge(job.account, cluster_.now(), -std::exchange(job.cores, 0));
+}
+
+}  // namespace canopy

@@ -1,0 +1,62 @@
+// Carries out on the cluster what the queue asks for, and notes each outcome as a decision.
+#pragma once
+
+#include <utility>
+
+#include "match/schedule/job_table.hpp"
+#include "match/schedule/priority/accounts.hpp"
+#include "match/schedule/scheduler.hpp"
+
+namespace canopy {
+
+class Dispatcher final : public QueueBackend {
+ public:
+  // Without `estimates_count`, a job is booked until it ends.
+  Dispatcher(Cluster& cluster, JobTable& jobs, Accounts& accounts, bool estimates_count,
+             std::function<Amount(JobId)> mhz_of)
+      : cluster_(cluster),
+        jobs_(jobs),
+        accounts_(accounts),
+        estimates_count_(estimates_count),
+        mhz_of_(std::move(mhz_of)) {}
+
+  void set_budget(Budget budget) { searches_left_ = std::max<std::size_t>(budget.searches, 1); }
+  template <class Kind>
+  void decide(Kind decision) {
+    decisions_.emplace_back(std::move(decision));
+  }
+  std::vector<Decision> take_decisions() { return std::exchange(decisions_, {}); }
+  // The jobs for which a search has thrown. They have left the queue.
+  std::vector<decision::Reject> take_failures() { return std::exchange(failures_, {}); }
+
+  // For a job that is booked, and counts as under way.
+  void note_running(Job& job);
+  // Frees what a running job holds.
+  void stop(Job& job);
+
+  bool has_budget() const override { return searches_left_ > 0; }
+  Duration longest_start(RequestKind kind) override;
+  TryResult start(const Waiting& entry) override;
+  TryResult reserve(const Waiting& entry, Time& start) override;
+  Time bring_forward(const Waiting& entry, Time start) override;
+  void start_reserved(const Waiting& entry) override;
+  void drop_reservation(const Waiting& entry) override;
+
+ private:
+  Timing timing_of(const Job& job) const;
+  void count_search() { searches_left_ -= searches_left_ > 0 ? 1 : 0; }
+  std::optional<Placement> search(const Job& job, When when);
+  TryResult try_to_book(Job& job, When when, Time& start);
+  void book(Job& job, Placement placement);
+
+  Cluster& cluster_;
+  JobTable& jobs_;
+  Accounts& accounts_;
+  bool estimates_count_;
+  std::function<Amount(JobId)> mhz_of_;
+  std::size_t searches_left_ = 0;
+  std::vector<Decision> decisions_;
+  std::vector<decision::Reject> failures_;
+};
+
+}  // namespace canopy

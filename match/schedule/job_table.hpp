@@ -1,0 +1,61 @@
+// The jobs that wait or run, and the kinds of request among them. Both come and go with the jobs,
+// so memory follows the live ones.
+#pragma once
+
+#include <map>
+#include <unordered_map>
+
+#include "match/schedule/backfill/queue.hpp"
+#include "match/schedule/cluster.hpp"
+
+namespace canopy {
+
+struct Job {
+  enum class Stage : std::uint8_t {
+    deferred,  // until `not_before`
+    queued,
+    held,  // by its account's limit
+    running,
+    rejected,  // and the host is still to be told
+  };
+
+  Waiting entry;
+  RequestHandle request;  // null for an adopted job
+  Stage stage = Stage::deferred;
+  bool is_cancelled = false, is_evicted = false;  // it runs, and the host is stopping it
+  Time submitted, not_before, started;
+  std::optional<double> eviction_key;
+  AccountId account{};              // in `entry` only if accounts are ordered by their usage
+  double cores = 0;                 // that the account is charged for
+  std::vector<SlotContents> slots;  // of its reservation
+};
+
+class JobTable {
+ public:
+  const std::unordered_map<JobId, Job>& all() const { return jobs_; }
+  // Throws InputError if there is none.
+  Job& operator[](JobId id);
+  // Throws InputError if there is one.
+  void require_new(JobId id) const;
+
+  // Sets the kind and the line in the job's entry.
+  Job& add(Job job, const std::string& queue);
+  void remove(JobId id);
+
+  const RequestHandle& request_of(RequestKind kind) const { return kinds_[index_of(kind)].request; }
+
+ private:
+  struct Kind {
+    RequestHandle request;
+    std::size_t jobs = 0;
+  };
+  using KindKey = std::pair<const PreparedRequest*, AccountId>;
+
+  std::unordered_map<JobId, Job> jobs_;
+  std::vector<Kind> kinds_;
+  std::map<KindKey, RequestKind> kinds_by_key_;
+  std::vector<RequestKind> unused_kinds_;
+  std::map<std::string, LineId> lines_;
+};
+
+}  // namespace canopy

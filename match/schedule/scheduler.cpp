@@ -1,0 +1,255 @@
+#include "match/schedule/scheduler.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <map>
+
+#include "match/schedule/dispatcher.hpp"
+#include "match/schedule/eviction.hpp"
+#include "resource/text/names.hpp"
+
+namespace canopy {
+
+using Stage = Job::Stage;
+
+class Scheduler::State {
+ public:
+  State(Cluster cluster, SchedulerOptions options)
+      : cluster_(std::move(cluster)),
+        options_(std::move(options)),
+        backfill_(row_named(backfills(), options_.backfill, "backfill")),
+        accounts_(options_.usage_weight, options_.usage_half_life, options_.jobs_per_account),
+        dispatcher_(cluster_, jobs_, accounts_, backfill_.reserves, options_.mhz_of),
+        queue_(backfill_.make(dispatcher_, {accounts_.offsets()})) {
+    if (!cluster_.ledger().bookings().empty())
+      throw InputError("a scheduler needs a cluster without jobs; adopt those that run");
+  }
+
+  const Cluster& cluster() const { return cluster_; }
+  std::size_t job_count() const { return jobs_.all().size(); }
+
+  void handle(Time now, Event event) {
+    advance(now);
+    std::visit([this](auto& each) { on(std::move(each)); }, event);
+    has_work_ = true;
+  }
+
+  std::vector<Decision> pass(Time now, Budget budget) {
+    advance(now);
+    catch_up_with_the_clock();
+    hand_over_rejections();
+    // The host frees the victim's resources before anything is planned around them.
+    if (const auto victim = next_victim(cluster_, jobs_)) {
+      jobs_[*victim].is_evicted = true;
+      dispatcher_.decide(decision::Evict{*victim});
+      has_work_ = true;
+      return dispatcher_.take_decisions();
+    }
+    queue_those_that_may_go();
+    if (accounts_.reckon(cluster_.now())) queue_->note_reordered();
+    dispatcher_.set_budget(budget);
+    has_work_ = !queue_->pass(cluster_.now());
+    for (decision::Reject& failure : dispatcher_.take_failures()) reject(std::move(failure));
+    hand_over_rejections();
+    return dispatcher_.take_decisions();
+  }
+
+  Time next_wakeup() const {
+    if (has_work_ || accounts_.has_freed_jobs()) return cluster_.now();
+    Time next = queue_->next_start();
+    if (!deferred_.empty()) next = std::min(next, deferred_.begin()->first);
+    if (const auto end = cluster_.ledger().first_end()) next = std::min(next, end->first);
+    return next;
+  }
+
+ private:
+  void advance(Time now) { cluster_.advance(std::max(now, cluster_.now())); }
+
+  void on(event::Submit submit) {
+    jobs_.require_new(submit.job);
+    if (!submit.request)
+      throw InputError(fmt::format("job {} has no request", number_of(submit.job)));
+    Job& job =
+        add({.entry = {.job = submit.job,
+                       .estimate = std::clamp(submit.estimate, Duration{1}, horizon - epoch)},
+             .request = std::move(submit.request),
+             .submitted = submit.submitted.value_or(cluster_.now()),
+             .eviction_key = submit.eviction_key},
+            submit.account, submit.queue);
+    job.entry.key = aged(job, submit.key);
+    wait(job, submit.not_before);
+    reject_if_unsatisfiable(job);
+  }
+
+  void on(event::Cancel cancel) {
+    Job& job = jobs_[cancel.job];
+    if (job.stage == Stage::running)
+      job.is_cancelled = true;
+    else
+      forget(job);
+  }
+
+  void on(event::Ended ended) { forget(jobs_[ended.job]); }
+
+  void on(event::Reprioritise change) {
+    Job& job = jobs_[change.job];
+    const double key = aged(job, change.key);
+    if (job.stage == Stage::queued) queue_->set_key(job.entry, key);
+    job.entry.key = key;
+  }
+
+  void on(event::Requeue requeue) {
+    Job& job = jobs_[requeue.job];
+    if (job.stage != Stage::running || !job.request)
+      throw InputError(
+          fmt::format("job {} is not one that the scheduler has started", number_of(requeue.job)));
+    if (job.is_cancelled) return forget(job);
+    withdraw(job);
+    job.is_evicted = false;
+    wait(job, requeue.not_before);
+    reject_if_unsatisfiable(job);
+  }
+
+  void on(event::Adopt adopt) {
+    jobs_.require_new(adopt.job);
+    catch_up_with_the_clock();
+    const Window window{epoch, std::clamp(adopt.end, cluster_.now() + Duration{1}, horizon)};
+    Plan plan{window, arrange_claims(cluster_.tree(), std::move(adopt.claims))};
+    replan_if(cluster_.adopt(adopt.job, std::move(plan), std::move(adopt.portions)));
+    Job& job = add({.entry = {.job = adopt.job}}, adopt.account, {});
+    accounts_.count_under_way(job.account, 1);
+    dispatcher_.note_running(job);
+  }
+
+  void on(const event::SetStatus& change) {
+    replan_if(cluster_.set_status(change.vertices, change.status));
+    if (change.status == Status::up) queue_->note_freed();
+  }
+
+  void on(TopologyChange change) {
+    const bool shrinks = !change.leaving.empty();
+    const Affected affected = cluster_.apply(std::move(change));
+    // The slots of a reservation name positions, which have moved.
+    const auto has_slots = [](const auto& each) { return !each.second.slots.empty(); };
+    if (!affected.empty() || (backfill_.reserves && std::ranges::any_of(jobs_.all(), has_slots)))
+      queue_->drop_reservations();
+    queue_->note_freed();
+    if (!shrinks || !options_.rejects_unsatisfiable) return;
+    std::set<JobId> waiting;
+    for (const auto& [id, job] : jobs_.all())
+      if (job.stage != Stage::running) waiting.insert(id);
+    for (const JobId id : waiting) reject_if_unsatisfiable(jobs_[id]);
+  }
+
+  // All jobs age alike, so what counts is when each was submitted. A key of NaN comes last.
+  double aged(const Job& job, double key) const {
+    if (std::isnan(key)) return std::numeric_limits<double>::infinity();
+    return key + options_.age_weight * double(seconds_of(job.submitted));
+  }
+
+  Job& add(Job job, const std::string& account, const std::string& queue) {
+    job.account = accounts_.add_job(account);
+    job.entry.account = accounts_.orders_by_usage() ? job.account : AccountId{0};
+    return jobs_.add(std::move(job), queue);
+  }
+
+  void wait(Job& job, Time not_before) {
+    job.not_before = not_before;
+    job.stage = not_before > cluster_.now() ? Stage::deferred : Stage::queued;
+    if (job.stage == Stage::deferred)
+      deferred_.emplace(not_before, job.entry.job);
+    else
+      queue_->add(job.entry);
+  }
+
+  // Takes the job out of the stage that it is in.
+  void withdraw(Job& job) {
+    switch (job.stage) {
+      case Stage::deferred: deferred_.erase({job.not_before, job.entry.job}); break;
+      case Stage::queued: queue_->remove(job.entry); break;
+      case Stage::held: accounts_.forget_held(job.account, job.entry.job); break;
+      case Stage::rejected: rejections_.erase(job.entry.job); break;
+      case Stage::running: dispatcher_.stop(job); queue_->note_freed();
+    }
+  }
+
+  void forget(Job& job) {
+    withdraw(job);
+    accounts_.remove_job(job.account);
+    jobs_.remove(job.entry.job);
+  }
+
+  // The job is known until a pass has told the host, which may have more to say about it first.
+  void reject(decision::Reject rejection) {
+    Job& job = jobs_[rejection.job];
+    withdraw(job);
+    job.stage = Stage::rejected;
+    rejections_.emplace(rejection.job, std::move(rejection.cause));
+  }
+
+  void hand_over_rejections() {
+    for (auto& [job, cause] : std::exchange(rejections_, {})) {
+      forget(jobs_[job]);
+      dispatcher_.decide(decision::Reject{job, std::move(cause)});
+    }
+  }
+
+  void reject_if_unsatisfiable(const Job& job) {
+    std::string cause = "the machine could not hold it even with no other job and everything up";
+    try {
+      if (!options_.rejects_unsatisfiable || cluster_.is_satisfiable(job.request)) return;
+    } catch (const InputError& error) {
+      cause = error.what();
+    }
+    reject({job.entry.job, std::move(cause)});
+  }
+
+  // If only the reservations that are hit were made anew, they would fall behind all the others.
+  void replan_if(const Affected& affected) {
+    if (!affected.empty()) queue_->drop_reservations();
+  }
+
+  void catch_up_with_the_clock() {
+    const Time now = cluster_.now();
+    // A pass has come late, so a job that starts now would outlast its reservation.
+    if (queue_->next_start() < now) queue_->drop_reservations();
+    // Nobody knows by how much an estimate was short, so the time that the job has had is doubled.
+    for (auto end = cluster_.ledger().first_end(); end && end->first <= now;
+         end = cluster_.ledger().first_end()) {
+      const Duration more = std::max(now - jobs_[end->second].started, Duration{1});
+      replan_if(cluster_.extend(end->second, std::min(now + more, horizon)));
+    }
+  }
+
+  void queue_those_that_may_go() {
+    while (!deferred_.empty() && deferred_.begin()->first <= cluster_.now())
+      wait(jobs_[deferred_.extract(deferred_.begin()).value().second], epoch);
+    for (const JobId job : accounts_.take_freed_jobs()) wait(jobs_[job], epoch);
+  }
+
+  Cluster cluster_;
+  const SchedulerOptions options_;
+  const Backfill& backfill_;
+  JobTable jobs_;
+  Accounts accounts_;
+  Dispatcher dispatcher_;
+  std::unique_ptr<Queue> queue_;
+  std::set<std::pair<Time, JobId>> deferred_;
+  std::map<JobId, std::string> rejections_;  // with their causes
+  bool has_work_ = false;
+};
+
+Scheduler::Scheduler(Cluster cluster, SchedulerOptions options)
+    : state_(std::make_unique<State>(std::move(cluster), std::move(options))) {}
+Scheduler::Scheduler(Scheduler&&) noexcept = default;
+Scheduler& Scheduler::operator=(Scheduler&&) noexcept = default;
+Scheduler::~Scheduler() = default;
+
+const Cluster& Scheduler::cluster() const { return state_->cluster(); }
+std::size_t Scheduler::job_count() const { return state_->job_count(); }
+void Scheduler::handle(Time now, Event event) { state_->handle(now, std::move(event)); }
+std::vector<Decision> Scheduler::pass(Time now, Budget budget) { return state_->pass(now, budget); }
+Time Scheduler::next_wakeup() const { return state_->next_wakeup(); }
+
+}  // namespace canopy

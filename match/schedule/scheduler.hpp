@@ -1,0 +1,147 @@
+// Events in, decisions out. The scheduler has no clock, does no input or output, and knows nothing
+// of jobs to come. Its host, such as the simulator or a live system, tells it what has happened and
+// carries out what it decides. docs/scheduler.md shows a host.
+#pragma once
+
+#include <functional>
+#include <variant>
+
+#include "match/schedule/cluster.hpp"
+
+namespace canopy {
+
+// The host numbers its jobs. Of two with the same key, the lower id goes first.
+namespace event {
+
+struct Submit {
+  JobId job;
+  RequestHandle request;  // its jobspec's duration and begin time do not count
+  Duration estimate = horizon - epoch;
+  double key = 0;     // the smallest goes first
+  std::string queue;  // the head of one queue does not block another
+  std::string account;
+  Time not_before = epoch;
+  std::optional<Time> submitted;  // for its age, if that was before now
+  // An overfull node evicts the job with the smallest, and never one that has none.
+  std::optional<double> eviction_key;
+};
+
+// A job that runs keeps its resources until it has ended.
+struct Cancel {
+  JobId job;
+};
+
+struct Reprioritise {
+  JobId job;
+  double key;
+};
+
+struct Ended {
+  JobId job;
+};
+
+// The start has failed, or the job has been evicted. It waits again under its key.
+struct Requeue {
+  JobId job;
+  Time not_before = epoch;
+};
+
+// A job runs that this scheduler has not started: another has placed it, or the host has restarted.
+struct Adopt {
+  JobId job;
+  std::vector<Claim> claims;  // in any order, with or without their ancestors
+  std::vector<Portion> portions;
+  Time end = horizon;  // as far as is known
+  std::string account;
+};
+
+struct SetStatus {
+  std::vector<VertexId> vertices;
+  Status status;
+};
+
+}  // namespace event
+
+using Event = std::variant<event::Submit, event::Cancel, event::Reprioritise, event::Ended,
+                           event::Requeue, event::Adopt, event::SetStatus, TopologyChange>;
+
+namespace decision {
+
+// The ledger has the job's plan until the host says that it has ended.
+struct Start {
+  JobId job;
+  std::vector<SlotContents> slots;  // only if ClusterOptions asks
+};
+
+// The job should start then. The horizon says that it has lost its reservation.
+struct Reserve {
+  JobId job;
+  Time start;
+};
+
+// The host is to stop the job, and answer with Requeue or Ended.
+struct Evict {
+  JobId job;
+};
+
+// The scheduler has forgotten the job.
+struct Reject {
+  JobId job;
+  std::string cause;
+};
+
+}  // namespace decision
+
+using Decision =
+    std::variant<decision::Start, decision::Reserve, decision::Evict, decision::Reject>;
+
+struct SchedulerOptions {
+  std::string backfill = "easy";
+  // Turn this off if nodes may yet join that would hold such a job.
+  bool rejects_unsatisfiable = true;
+
+  // A job's key falls by this much for each second of its age.
+  double age_weight = 0;
+  // It rises by this much times its account's share of the core-seconds used so far.
+  double usage_weight = 0;
+  Duration usage_half_life = std::chrono::days{7};
+  // The most jobs of one account that run or have a reservation.
+  Amount jobs_per_account = unlimited;
+
+  // If set, gives the frequency at which a job would run if it started at this moment.
+  std::function<Amount(JobId)> mhz_of;
+};
+
+// How many times one pass may search for resources.
+struct Budget {
+  std::size_t searches = std::numeric_limits<std::size_t>::max();
+};
+
+class Scheduler {
+ public:
+  // The cluster must have no jobs. Throws InputError for an unknown backfill.
+  explicit Scheduler(Cluster cluster, SchedulerOptions options = {});
+  Scheduler(Scheduler&&) noexcept;
+  Scheduler& operator=(Scheduler&&) noexcept;
+  ~Scheduler();
+
+  // For making requests, reading plans and asking why a job waits.
+  const Cluster& cluster() const;
+  // Those that wait or run.
+  std::size_t job_count() const;
+
+  // A time before the latest counts as the latest. Throws InputError for an id that is unknown, or
+  // is live when it should be new, and then only the clock has moved.
+  void handle(Time now, Event event);
+  // The decisions are to be carried out in order.
+  std::vector<Decision> pass(Time now, Budget budget = {});
+  // When the next pass is due if nothing happens before: now if there is work left, and the horizon
+  // if none is in sight.
+  Time next_wakeup() const;
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace canopy

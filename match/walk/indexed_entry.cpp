@@ -1,0 +1,57 @@
+#include "match/walk/indexed_entry.hpp"
+
+namespace canopy {
+namespace {
+
+void add_node_entries(const EntryList& list, Amount times, const Graph& graph,
+                      FewOf<IndexedEntry>& chosen) {
+  for (const Entry& entry : list.entries) {
+    if (entry.type != no_type && graph.is_node_type(entry.type))
+      chosen.push_back({&entry, capped_product(times, entry.least)});
+    else if (!entry.is_or_slot())
+      add_node_entries(entry.with, capped_product(times, entry.fewest()), graph, chosen);
+  }
+}
+
+}  // namespace
+
+bool nodes_nest(const Ledger& ledger) {
+  return std::ranges::any_of(ledger.tree().classes(), [&](const SubtreeClass& subtree) {
+    return subtree.has_nodes && ledger.graph().is_node_type(subtree.type);
+  });
+}
+
+Amount node_count(const Ledger& ledger) {
+  const Tree& tree = ledger.tree();
+  // A total adds up sizes, which a file can set at will.
+  return std::min(tree.class_of(root_position).total(ledger.graph().type_or_none("node")),
+                  Amount(tree.size()));
+}
+
+FewOf<IndexedEntry> entries_to_index(const Variant& variant, const Ledger& ledger) {
+  FewOf<IndexedEntry> chosen;
+  if (!nodes_nest(ledger)) add_node_entries(variant.top, 1, ledger.graph(), chosen);
+  if (chosen.empty())
+    for (const Entry& entry : variant.top.entries) chosen.push_back({&entry, entry.least});
+  // Each costs an index, and the largest few say the most.
+  constexpr std::size_t most_indexes = 3;
+  if (chosen.size() > most_indexes) {
+    std::ranges::stable_sort(chosen, std::greater{}, &IndexedEntry::need);
+    chosen.resize(most_indexes);
+  }
+  return chosen;
+}
+
+VertexWeights vertex_weights(const Ledger& ledger, const Entry& entry) {
+  const PlannerAvailability idle(ledger, std::nullopt);
+  VertexWeights weights;
+  for (const SubtreeClass& subtree : ledger.tree().classes()) {
+    const Role role = entry.fits[weights.size()].role;
+    const bool counts = role == Role::wanted ||
+                        (role == Role::ancestor && ledger.graph().is_node_type(subtree.type));
+    weights.push_back(counts ? supply_at(idle, entry, subtree.example, unlimited) : 0);
+  }
+  return weights;
+}
+
+}  // namespace canopy

@@ -1,0 +1,56 @@
+#include "match/walk/key_floors.hpp"
+
+namespace canopy {
+
+Key KeyFloors::of_entry(const RankContext& job, const Policy& policy, const Entry& entry,
+                        BlockId block) {
+  const Policy::KeyTraits& traits = policy.key_traits();
+  if (traits.keys_follow != KeysFollow::nothing || traits.ranks_nodes || entry.is_or_slot())
+    return unknown_key;
+  if (!entry.is_slot) return of_type(job, policy, entry.type, block);
+
+  // A slot has the sum of the keys in it, so more vertices help only if their keys are negative.
+  Key sum = 0;
+  for (const Entry& inner : entry.with.entries) {
+    const Key floor = of_type(job, policy, inner.type, block);
+    if (floor == worst_key) return worst_key;
+    const Amount vertices = floor < 0 ? inner.most_vertices() : inner.fewest();
+    if (vertices > Amount(job.ledger.tree().size())) return unknown_key;
+    sum += floor * vertices;
+  }
+  return sum;
+}
+
+Key KeyFloors::of_type(const RankContext& job, const Policy& policy, TypeId type, BlockId block) {
+  if (type == no_type) return worst_key;
+  const Tree& tree = job.ledger.tree();
+  floors_.resize(job.ledger.graph().type_count());
+  std::vector<Key>& floors = floors_[index_of(type)];
+  floors.resize(tree.block_count(), unknown_key);
+  Key& floor = floors[index_of(block)];
+  if (floor != unknown_key) return floor;
+
+  floor = worst_key;
+  const TreePosition parent = tree.parent(block);
+  const bool ids_rise = parent != nowhere && tree.class_of(parent).ids_rise;
+  const IdOrder order = ids_rise ? policy.key_traits().id_order : IdOrder::none;
+  Mask of_the_type = 0, above_it = 0;
+  for (const auto [id, members] : tree.groups(block)) {
+    of_the_type |= tree.class_of(id).type == type ? members : 0;
+    above_it |= tree.class_of(id).total_index(type) ? members : 0;
+  }
+  while (of_the_type != 0) {
+    const unsigned bit =
+        order == IdOrder::high_first ? pop_highest(of_the_type) : pop_lowest(of_the_type);
+    floor = std::min(floor, policy.key(job, tree.member(block, bit)));
+    if (order != IdOrder::none) break;
+  }
+  while (above_it != 0) {
+    const BlockRange blocks = tree.blocks(tree.member(block, pop_lowest(above_it)));
+    for (std::uint32_t i = blocks.first; i < blocks.end; ++i)
+      floor = std::min(floor, of_type(job, policy, type, BlockId(i)));
+  }
+  return floor;
+}
+
+}  // namespace canopy

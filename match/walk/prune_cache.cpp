@@ -1,0 +1,61 @@
+#include "match/walk/prune_cache.hpp"
+
+namespace canopy {
+
+PruneCache::PruneCache(const Ledger& ledger, bool is_idle, KeysFollow keys_follow)
+    : is_idle_(is_idle),
+      keys_follow_(keys_follow),
+      availability_(ledger, std::nullopt),
+      changes_seen_(ledger.planners().change_count()),
+      pruned_(ledger.tree().block_count(), 0),
+      block_bounds_(ledger.tree().block_count(), unknown_key),
+      host_bounds_(ledger.tree().branch_count(), unknown_key) {}
+
+void PruneCache::catch_up(const Ledger& ledger) {
+  availability_ =
+      PlannerAvailability(ledger, is_idle_ ? std::nullopt : std::optional(instant(ledger.now())));
+  if (is_idle_) return;
+  const auto journal = ledger.planners().changes_since(changes_seen_);
+  changes_seen_ = ledger.planners().change_count();
+  if (!journal) forget_all();
+  const auto changes = journal.value_or(std::span<const Change>{});
+  if (keys_follow_ == KeysFollow::own_bookings) follow_bookings(ledger, changes);
+  // The passing of time frees nothing unseen, since a job that ends shows in the journal too.
+  for (const Change& change : changes)
+    if (change.freed && change.window.start <= ledger.now()) forget(change);
+}
+
+void PruneCache::follow_bookings(const Ledger& ledger, std::span<const Change> changes) {
+  for (const Change& change : changes) {
+    if (change.window.start > ledger.now())
+      next_start_ = std::min(next_start_, change.window.start);
+    else
+      set_bound(change.block, unknown_key);
+  }
+  if (next_start_ > ledger.now()) return;
+  block_bounds_.clear();
+  next_start_ = horizon;
+  for (const auto& [job, booking] : ledger.bookings())
+    if (booking.plan.window.start > ledger.now())
+      next_start_ = std::min(next_start_, booking.plan.window.start);
+}
+
+void PruneCache::forget_all() {
+  next_start_ = epoch;
+  pruned_.clear();
+  block_bounds_.clear();
+  host_bounds_.clear();
+}
+
+void PruneCache::forget(const Change& change) {
+  pruned_.set(index_of(change.block), pruned(change.block) & ~change.members);
+  set_bound(change.block, unknown_key);
+  const TreePosition parent = availability_.tree().parent(change.block);
+  if (parent != nowhere) set_bound(parent, unknown_key);
+}
+
+std::size_t PruneCache::bytes() const {
+  return pruned_.bytes() + block_bounds_.bytes() + host_bounds_.bytes();
+}
+
+}  // namespace canopy

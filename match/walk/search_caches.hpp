@@ -1,0 +1,101 @@
+// All that the fast walk keeps between matches. None of it changes an answer, so any of it can go.
+#pragma once
+
+#include <string>
+#include <unordered_map>
+
+#include "match/walk/key_floors.hpp"
+#include "match/walk/prune_cache.hpp"
+#include "match/walk/region_supplies.hpp"
+#include "match/walk/start_time_index.hpp"
+
+namespace canopy {
+
+class SearchCaches {
+ public:
+  // Caches are dropped only here and in forget(), so none goes while a search uses it.
+  Search start_search(const SearchContext& context) {
+    trim(context.ledger.tree());
+    return {context, scratch_};
+  }
+
+  // What these return is up to date.
+  PruneCache& prune_cache(const Ledger& ledger, const Entry& entry, bool is_idle,
+                          KeysFollow keys_follow) {
+    return up_to_date(prune_caches_[is_idle]
+                          .try_emplace(entry.signature, ledger, is_idle, keys_follow)
+                          .first->second,
+                      ledger);
+  }
+
+  RegionSupplies& region_supplies(const Ledger& ledger, const std::string& kind, bool is_idle) {
+    return up_to_date(region_supplies_.try_emplace(kind, ledger, is_idle).first->second, ledger);
+  }
+
+  KeyFloors& key_floors() { return key_floors_; }
+
+  const StartTimeIndex& start_times(const Ledger& ledger, const IndexedEntry& indexed) {
+    const Entry& entry = *indexed.entry;
+    const auto [known, is_new] = start_times_.try_emplace(
+        std::to_string(indexed.level) + ' ' + entry.signature, ledger, indexed);
+    has_grown_ |= is_new;
+    known->second.catch_up(ledger, entry);
+    return known->second;
+  }
+
+  // Entries that share a place in the table only get each other's verdict.
+  bool is_worth_an_index(const Ledger& ledger, const Entry& entry, Amount need) {
+    payoffs_.resize(4096);
+    return payoffs_[std::hash<std::string>{}(entry.signature) % payoffs_.size()].is_worth_an_index(
+        ledger, need);
+  }
+
+  void forget() {
+    payoffs_.clear();
+    key_floors_ = {};
+    forget_kinds();
+  }
+
+ private:
+  // These caches grow as they are used, and are weighed now and then.
+  template <class Cache>
+  Cache& up_to_date(Cache& cache, const Ledger& ledger) {
+    constexpr unsigned uses_between_trims = 64;
+    has_grown_ |= ++uses_ % uses_between_trims == 0;
+    cache.catch_up(ledger);
+    return cache;
+  }
+
+  void forget_kinds() {
+    for (auto& by_kind : prune_caches_) by_kind.clear();
+    region_supplies_.clear();
+    start_times_.clear();
+  }
+
+  // Starts afresh once there are so many kinds of entry that their indexes outgrow the machine.
+  void trim(const Tree& tree) {
+    if (!std::exchange(has_grown_, false)) return;
+    constexpr std::size_t most_kinds = 512, base_bytes = 64 << 20, bytes_per_position = 32;
+    std::size_t bytes = 0;
+    for (const auto& by_kind : prune_caches_)
+      for (const auto& [signature, each] : by_kind) bytes += each.bytes();
+    for (const auto& [signature, each] : start_times_) bytes += each.bytes();
+    for (const auto& [kind, each] : region_supplies_) bytes += each.bytes();
+    if (bytes > base_bytes + bytes_per_position * tree.size() ||
+        prune_caches_[0].size() + prune_caches_[1].size() + region_supplies_.size() +
+                start_times_.size() >
+            most_kinds)
+      forget_kinds();
+  }
+
+  std::unordered_map<std::string, PruneCache> prune_caches_[2];  // by is_idle
+  std::unordered_map<std::string, StartTimeIndex> start_times_;
+  std::unordered_map<std::string, RegionSupplies> region_supplies_;
+  KeyFloors key_floors_;
+  unsigned uses_ = 0;
+  std::vector<IndexPayoff> payoffs_;  // by the hash of the signature
+  bool has_grown_ = false;
+  Scratch scratch_;
+};
+
+}  // namespace canopy

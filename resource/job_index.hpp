@@ -1,0 +1,31 @@
+// Which jobs lie where. A job has an entry for each node that it uses, and for each vertex above or
+// beside the nodes that it holds.
+#pragma once
+
+#include <set>
+#include <span>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "resource/ledger.hpp"
+
+namespace canopy {
+
+class JobIndex {
+ public:
+  JobIndex(const Tree& tree, const std::unordered_map<JobId, Booking>& bookings);
+
+  // The claims are all of the job's, or some of them with their ancestors.
+  void add(const Tree& tree, JobId job, std::span<const Claim> claims);
+  void remove(const Tree& tree, JobId job, std::span<const Claim> claims);
+
+  // By rising id, the jobs that hold anything at, beneath or above the position, and any others on
+  // its node.
+  std::vector<JobId> jobs_around(const Tree& tree, TreePosition top) const;
+
+ private:
+  std::set<std::pair<TreePosition, JobId>> entries_;
+};
+
+}  // namespace canopy

@@ -1,0 +1,109 @@
+#include "resource/tree_index.hpp"
+
+#include <algorithm>
+
+#include "resource/vertex_table.hpp"
+
+namespace canopy {
+namespace {
+
+std::int64_t hash_of(std::string_view name) {
+  return static_cast<std::int64_t>(std::hash<std::string_view>{}(name));
+}
+
+// A name without the digits at its end.
+std::string_view stem_of(std::string_view name) {
+  return name.substr(0, name.find_last_not_of("0123456789") + 1);
+}
+
+std::vector<TreePosition> look_up(std::span<const std::pair<std::int64_t, TreePosition>> table,
+                                  std::span<const IdRange> ranges) {
+  std::vector<TreePosition> found;
+  for (const IdRange keys : ranges)
+    for (auto row = std::ranges::lower_bound(table, std::pair(keys.first, root_position));
+         row != table.end() && row->first <= keys.last; ++row)
+      found.push_back(row->second);
+  return found;
+}
+
+}  // namespace
+
+template <class Visit>
+void TreeIndex::for_each_of_type(const Tree& tree, TypeId type, TreePosition top,
+                                 const Visit& visit) {
+  ++visits_;
+  const SubtreeClass& subtree = tree.class_of(top);
+  if (subtree.type == type) visit(top);
+  if (subtree.total_index(type))
+    tree.for_each_child(top,
+                        [&](TreePosition child) { for_each_of_type(tree, type, child, visit); });
+}
+
+std::vector<TreePosition> TreeIndex::named(const Graph& graph, const Tree& tree,
+                                           std::string_view name) {
+  const std::scoped_lock lock(mutex_);
+  const IdRange hash{hash_of(name), hash_of(name)};
+  std::vector<TreePosition> found;
+  for (const TypeId type : types_that_may_be_named(graph, name))
+    for (const TreePosition position : look_up(names_of(graph, tree, type), {&hash, 1}))
+      if (graph.vertices().has_name(tree.vertex(position), name)) found.push_back(position);
+  return found;
+}
+
+// Most names are a basename and an id, so a search for a node need not list the cores.
+std::set<TypeId> TreeIndex::types_that_may_be_named(const Graph& graph, std::string_view name) {
+  if (types_by_stem_.empty())
+    for (const Kind& kind : graph.vertices().kinds())
+      types_by_stem_[std::string(stem_of(kind.basename))].insert(kind.type);
+  std::set<TypeId> types = graph.vertices().types_with_own_names();
+  if (const auto row = types_by_stem_.find(stem_of(name)); row != types_by_stem_.end())
+    types.insert(row->second.begin(), row->second.end());
+  return types;
+}
+
+const TreeIndex::Table& TreeIndex::names_of(const Graph& graph, const Tree& tree, TypeId type) {
+  if (const auto known = by_name_hash_.find(type); known != by_name_hash_.end())
+    return known->second;
+  Table table;
+  for_each_of_type(tree, type, root_position, [&](TreePosition position) {
+    table.emplace_back(hash_of(graph.name(tree.vertex(position))), position);
+  });
+  std::ranges::sort(table);
+  return by_name_hash_[type] = std::move(table);
+}
+
+std::vector<TreePosition> TreeIndex::nodes_of_ranks(const Graph& graph, const Tree& tree,
+                                                    const Idset& ranks) {
+  const std::scoped_lock lock(mutex_);
+  if (!nodes_by_rank_) {
+    Table table;
+    for (std::uint32_t type = 0; type < graph.type_count(); ++type)
+      if (graph.is_node_type(TypeId{type}))
+        for_each_of_type(tree, TypeId{type}, root_position, [&](TreePosition node) {
+          table.emplace_back(graph.rank(tree.vertex(node)), node);
+        });
+    if (!std::ranges::is_sorted(table)) std::ranges::sort(table);
+    nodes_by_rank_ = std::move(table);
+  }
+  return look_up(*nodes_by_rank_, ranks.ranges());
+}
+
+std::vector<TreePosition> TreeIndex::tops_of_ranks(const Graph& graph, const Tree& tree,
+                                                   const Idset& ranks) {
+  const std::scoped_lock lock(mutex_);
+  if (!tops_by_rank_) {
+    const auto rank_of = [&](TreePosition position) {
+      return position == nowhere ? -1 : graph.vertices().rank(tree.vertex(position));
+    };
+    Table table;
+    for (std::uint32_t i = 0; i < tree.size(); ++i)
+      if (const TreePosition position{i}; rank_of(position) != rank_of(tree.parent(position)))
+        table.emplace_back(rank_of(position), position);
+    visits_ += tree.size();
+    std::ranges::sort(table);
+    tops_by_rank_ = std::move(table);
+  }
+  return look_up(*tops_by_rank_, ranks.ranges());
+}
+
+}  // namespace canopy

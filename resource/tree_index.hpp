@@ -1,0 +1,47 @@
+// Finds the positions of a tree by name and by rank. Each table is made when it is first needed, so
+// loading pays nothing for it. Copies of a tree share one index, and threads may use it at once.
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "resource/text/idset.hpp"
+#include "resource/tree.hpp"
+
+namespace canopy {
+
+// Every call takes the tree that owns the index, and the graph of that tree.
+class TreeIndex {
+ public:
+  // In no particular order.
+  std::vector<TreePosition> named(const Graph& graph, const Tree& tree, std::string_view name);
+  // The nodes and storage nodes of these ranks, by rising rank and then in tree order.
+  std::vector<TreePosition> nodes_of_ranks(const Graph& graph, const Tree& tree,
+                                           const Idset& ranks);
+  // In the same order, the positions of any type whose parent has another rank.
+  std::vector<TreePosition> tops_of_ranks(const Graph& graph, const Tree& tree, const Idset& ranks);
+
+  // How many positions have been looked at to make the tables.
+  std::size_t visits() const { return visits_; }
+
+ private:
+  using Table = std::vector<std::pair<std::int64_t, TreePosition>>;  // sorted
+
+  std::set<TypeId> types_that_may_be_named(const Graph& graph, std::string_view name);
+  const Table& names_of(const Graph& graph, const Tree& tree, TypeId type);
+  template <class Visit>
+  void for_each_of_type(const Tree& tree, TypeId type, TreePosition top, const Visit& visit);
+
+  std::mutex mutex_;
+  std::map<std::string, std::set<TypeId>, std::less<>> types_by_stem_;
+  std::map<TypeId, Table> by_name_hash_;
+  std::optional<Table> nodes_by_rank_, tops_by_rank_;
+  std::size_t visits_ = 0;
+};
+
+}  // namespace canopy

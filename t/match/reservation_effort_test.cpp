@@ -1,0 +1,85 @@
+// Bounds on the work that goes into a reservation's start, without a clock.
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "t/match/cluster.hpp"
+
+namespace canopy {
+namespace {
+
+constexpr int racks = 32, nodes_in_a_rack = 8, nodes = racks * nodes_in_a_rack, cores = 4;
+
+// Every other node is held for good. The rest become free one after the other.
+class EveryOtherNode : public TestCluster {
+ public:
+  explicit EveryOtherNode(const char* policy)
+      : TestCluster({.racks = racks, .nodes = nodes_in_a_rack, .cores = cores}, policy) {
+    for (int node = 0; node < nodes; ++node)
+      reserve({slot(1, {some("node")})}, node % 2 == 0 ? last_end : 1 + node);
+  }
+
+  static constexpr int last_end = 1000;
+  static constexpr std::size_t one_walk = 2 * nodes * (1 + cores);
+};
+
+TEST(ReservationEffort, NoStartIsTriedAtWhichEveryRackIsShort) {
+  EveryOtherNode cluster("low");
+  Jobspec jobspec = job({some("node", 5, {slot(1, {some("core", cores)})})});
+  jobspec.topology = Topology{.level = "rack", .max = 1};
+
+  const auto placement = cluster.match(jobspec, When::now_or_later);
+
+  EXPECT_EQ(seconds_of(placement.value().plan.window.start), cluster.last_end);
+  EXPECT_LT(cluster.last_effort().entered, cluster.one_walk);
+}
+
+TEST(ReservationEffort, NoStartIsTriedWithoutARunOfNeighbours) {
+  EveryOtherNode cluster("continuous");
+
+  EXPECT_EQ(cluster.reserve({slot(2 * cores, {some("core")})}, 10), cluster.last_end);
+  EXPECT_LT(cluster.last_effort().entered, 50);
+}
+
+TEST(ReservationEffort, ALookAtTheNodesRulesOutAMoveThatTheTotalsAllow) {
+  TestCluster cluster({.nodes = 2, .cores = cores});
+  cluster.reserve({some("node", 2, {slot(1, {some("core", 2)})})}, 100);
+  const Jobspec wide = job({some("node", 1, {slot(1, {some("core", 3)})})}, Duration{10});
+  ASSERT_TRUE(cluster.place(wide, When::now_or_later));
+
+  EXPECT_TRUE(cluster.may_start_before(cluster.request(wide), Duration{10}, time_at(100)));
+  EXPECT_EQ(cluster.first_start_before(cluster.request(wide), Duration{10}, JobId{2}), horizon);
+}
+
+TEST(ReservationEffort, TheBoundOnAMoveNeverPassesTheStartThatACancelWouldGive) {
+  std::mt19937 random(1);
+  const auto up_to = [&](unsigned most) { return Amount(1 + random() % most); };
+  TestCluster cluster({.racks = 2, .nodes = 3, .sockets = 2, .cores = cores});
+  std::map<JobId, Jobspec> jobs;
+  int moves = 0;
+  for (int round = 0; round < 100; ++round) {
+    JobspecEntry top = some("node", up_to(3), {exclusive(some("core", 2 + up_to(6)))});
+    top.counts_are_totals = up_to(2) == 1;
+    const Jobspec added = job({top}, Duration{up_to(50)});
+    ASSERT_TRUE(cluster.place(added, When::now_or_later));
+    jobs.emplace(JobId{cluster.last_job}, added);
+    if (jobs.size() < 25) continue;
+    cluster.release(jobs.extract(jobs.begin()).key());
+    for (const auto& [id, jobspec] : jobs) {
+      const Plan old = cluster.ledger().find(id)->plan;
+      if (old.window.start == epoch) continue;
+      const Time bound =
+          cluster.first_start_before(cluster.request(jobspec), old.window.length(), id);
+      cluster.release(id);
+      const Plan plan = cluster.match(jobspec, When::now_or_later).value().plan;
+      const bool is_sooner = plan.window.start < old.window.start;
+      ASSERT_TRUE(!is_sooner || bound <= plan.window.start) << round;
+      moves += is_sooner ? 1 : 0;
+      cluster.book(id, is_sooner ? plan : old);
+    }
+  }
+  EXPECT_GT(moves, 100);
+}
+
+}  // namespace
+}  // namespace canopy

@@ -1,0 +1,127 @@
+#include "utils/sim/elastic_pool.hpp"
+
+#include <cmath>
+
+#include "match/request/entry.hpp"
+
+namespace canopy::sim {
+namespace {
+
+constexpr Duration however_briefly{-1};
+
+}  // namespace
+
+Time ElasticPool::next_event() const {
+  const auto launching = live_.lower_bound(first_launching_);
+  return launching == live_.end() ? next_decision_ : std::min(next_decision_, launching->second.up);
+}
+
+void ElasticPool::bring_up(Time now) {
+  std::vector<std::uint32_t> ids;
+  for (auto block = live_.lower_bound(first_launching_);
+       block != live_.end() && block->second.up <= now; ++block)
+    ids.push_back(block->first);
+  if (ids.empty()) return;
+  first_launching_ = ids.back() + 1;
+  apply(now, {with_blocks(scheduler_.cluster().graph(), ids, options_)});
+}
+
+void ElasticPool::apply(Time now, TopologyChange change) {
+  scheduler_.handle(now, std::move(change));
+  numbers_.renumber();
+}
+
+void ElasticPool::note_ended(std::uint32_t block, Time now) {
+  --live_.at(block).tasks;
+  live_.at(block).idle_since = now;
+}
+
+void ElasticPool::decide(Time now, Amount tasks, bool are_more_due) {
+  next_decision_ = first_decision_from(now);
+  if (now != next_decision_) return;
+  if (now == origin_) request(now, options_.init_blocks);
+  const Amount before = count();
+  scale(now, tasks);
+  if (tasks == 0 && !are_more_due && count() <= options_.min_blocks) {
+    release(now, count(), however_briefly);
+    next_decision_ = Time::max();
+    return;
+  }
+  // A decision that changes nothing stands until something happens or a timer runs out.
+  const Time next = count() == before ? next_timeout(now) : now + Duration{1};
+  next_decision_ = next == Time::max() ? next : first_decision_from(next);
+}
+
+Time ElasticPool::first_decision_from(Time time) const {
+  const Amount period = options_.strategy_period;
+  return origin_ + Duration{period * divide_up((time - origin_).count(), period)};
+}
+
+Time ElasticPool::next_timeout(Time now) const {
+  Time first = Time::max();
+  const auto consider = [&](Time since) {
+    const Time timeout = since + Duration{options_.max_idletime + 1};
+    if (timeout > now) first = std::min(first, timeout);
+  };
+  if (count() <= options_.min_blocks) return first;
+  if (quiet_since_) consider(*quiet_since_);
+  for (const auto& [id, block] : live_)
+    if (block.tasks == 0) consider(block.idle_since);
+  return first;
+}
+
+void ElasticPool::scale(Time now, Amount tasks) {
+  const Duration patience{options_.max_idletime};
+  const Amount above_floor = count() - options_.min_blocks;
+  if (tasks == 0) {
+    if (above_floor <= 0) return;
+    if (!quiet_since_) quiet_since_ = now;
+    if (now - *quiet_since_ > patience) release(now, above_floor, however_briefly);
+    return;
+  }
+  quiet_since_.reset();
+  const Amount workers = count() * options_.workers_per_block;
+  const double spare_blocks =
+      (double(workers) - double(tasks) * options_.parallelism) / double(options_.workers_per_block);
+  if (spare_blocks < 0)
+    request(now, std::min(Amount(std::ceil(-spare_blocks)), options_.max_blocks - count()));
+  else if (workers > tasks)
+    release(now, std::min(Amount(spare_blocks), above_floor), patience);
+}
+
+void ElasticPool::request(Time now, Amount blocks) {
+  const Time up = now + Duration{options_.launch_delay};
+  for (; blocks > 0; --blocks) live_[requested_++] = {up, up};
+}
+
+// The longest idle go first, and a block that is not up yet has been idle for ever.
+void ElasticPool::release(Time now, Amount blocks, Duration idle_beyond) {
+  if (blocks <= 0) return;
+  std::vector<std::pair<Time, std::uint32_t>> idle;
+  for (const auto& [id, block] : live_) {
+    if (block.up > now)
+      idle.emplace_back(Time::min(), id);
+    else if (block.tasks == 0 && now - block.idle_since > idle_beyond)
+      idle.emplace_back(block.idle_since, id);
+  }
+  std::ranges::sort(idle);
+  idle.resize(std::min<std::size_t>(idle.size(), blocks));
+
+  std::vector<VertexId> nodes;
+  for (const auto& [since, id] : idle) {
+    const Time up = live_.extract(id).mapped().up;
+    if (up > now) continue;
+    cost_ += now - up;
+    nodes.push_back(scheduler_.cluster().tree().vertex(numbers_.nodes()[id]));
+  }
+  if (!nodes.empty()) apply(now, {.leaving = std::move(nodes)});
+}
+
+std::vector<std::string> ElasticPool::names() const {
+  std::vector<std::string> names(requested_);
+  for (std::uint32_t id = 0; id < requested_; ++id)
+    names[id] = 'b' + std::to_string(options_.first_block_id + id);
+  return names;
+}
+
+}  // namespace canopy::sim

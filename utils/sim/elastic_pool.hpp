@@ -1,0 +1,60 @@
+// Elastic blocks, scaled as by Parsl's htex_auto_scale. A block is a node that is attached to the
+// graph when it comes up, and removed when it is released.
+#pragma once
+
+#include <map>
+
+#include "match/schedule/scheduler.hpp"
+#include "utils/sim/machine.hpp"
+#include "utils/sim/node_numbers.hpp"
+
+namespace canopy::sim {
+
+class ElasticPool {
+ public:
+  ElasticPool(const BlockOptions& options, Scheduler& scheduler, NodeNumbers& numbers, Time origin)
+      : options_(options),
+        scheduler_(scheduler),
+        numbers_(numbers),
+        origin_(origin),
+        next_decision_(origin) {}
+
+  // Time::max() if there is none.
+  Time next_event() const;
+  void bring_up(Time now);
+  void note_started(std::uint32_t block) { ++live_.at(block).tasks; }
+  void note_ended(std::uint32_t block, Time now);
+  // Is called at every event, and requests or releases blocks if it is time to. `tasks` wait or
+  // run.
+  void decide(Time now, Amount tasks, bool are_more_due);
+
+  std::vector<std::string> names() const;
+  Amount requested() const { return requested_; }
+  Duration cost() const { return cost_; }
+
+ private:
+  struct Block {
+    Time up, idle_since;
+    Amount tasks = 0;
+  };
+
+  Amount count() const { return std::ssize(live_); }
+  Time first_decision_from(Time time) const;
+  Time next_timeout(Time now) const;
+  void scale(Time now, Amount tasks);
+  void apply(Time now, TopologyChange change);
+  void request(Time now, Amount blocks);
+  void release(Time now, Amount blocks, Duration idle_beyond);
+
+  BlockOptions options_;
+  Scheduler& scheduler_;
+  NodeNumbers& numbers_;
+  Time origin_, next_decision_;
+  std::map<std::uint32_t, Block> live_;  // requested and not released
+  std::uint32_t requested_ = 0;
+  std::uint32_t first_launching_ = 0;  // blocks come up in the order requested
+  std::optional<Time> quiet_since_;
+  Duration cost_{};
+};
+
+}  // namespace canopy::sim
