@@ -5,6 +5,7 @@ option(CANOPY_TESTS "Build the tests and benchmarks" ON)
 option(CANOPY_PYTHON "Build the Python module, except with the sanitizers" ON)
 option(CANOPY_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(CANOPY_FUZZ "Build the libFuzzer targets, with the sanitizers; needs clang" OFF)
+option(CANOPY_UNITY "Compile the files of each folder as one, which is faster to build and to run" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -18,6 +19,12 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -fno-semantic-interposition)
+# GCC takes the source files of a unity build for headers, in which unnamed namespaces are suspect.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+# Sets of siblings are counted all the time, and every x86 processor since 2008 can do that itself.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_compile_options(-mpopcnt)
+endif()
 if(CANOPY_FUZZ)
   set(CANOPY_SANITIZE ON)
   add_compile_options(-fsanitize=fuzzer-no-link -gline-tables-only
@@ -31,14 +38,27 @@ endif()
 # Includes name paths from here. t/includes checks that they run one way.
 include_directories(${PROJECT_SOURCE_DIR})
 
+# Most of the time of a build goes into headers that the files of a folder have in common. So two
+# files of one folder must not give one name to different things, even in unnamed namespaces.
+function(canopy_unify target)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    string(MAKE_C_IDENTIFIER "${target}/${folder}" group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${CANOPY_UNITY} UNITY_BUILD_MODE GROUP)
+endfunction()
+
 # A room is one folder and one library. Further arguments name subfolders to leave out.
 function(canopy_room name)
   file(GLOB_RECURSE sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "(^|/)main\\.cpp$")
   foreach(folder IN LISTS ARGN)
     list(FILTER sources EXCLUDE REGEX "^${folder}/")
   endforeach()
   add_library(canopy_${name} STATIC ${sources})
+  canopy_unify(canopy_${name})
 endfunction()
 
 find_package(Boost 1.74 REQUIRED COMPONENTS program_options)

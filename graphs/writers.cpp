@@ -10,7 +10,7 @@
 namespace canopy {
 namespace {
 
-constexpr Writer table[] = {
+constexpr Writer writer_table[] = {
     {"simple", "one vertex a line, children first", false, write_simple},
     {"pretty_simple", "one vertex a line, parents first", false, write_pretty_simple},
     {"jgf", "the JSON Graph Format", true, write_jgf},
@@ -24,9 +24,9 @@ constexpr Writer table[] = {
 
 }  // namespace
 
-std::span<const Writer> writers() { return table; }
+std::span<const Writer> writers() { return writer_table; }
 
-const Writer& writer_named(std::string_view name) { return row_named(table, name, "match format"); }
+const Writer& writer_named(std::string_view name) { return row_named(writer_table, name, "match format"); }
 
 std::string write_compact_json(const Writer& writer, Listing listing) {
   listing.is_compact = true;

@@ -7,7 +7,7 @@
 namespace canopy {
 namespace {
 
-std::int64_t hash_of(std::string_view name) {
+std::int64_t name_key(std::string_view name) {
   return static_cast<std::int64_t>(std::hash<std::string_view>{}(name));
 }
 
@@ -42,7 +42,7 @@ void TreeIndex::for_each_of_type(const Tree& tree, TypeId type, TreePosition top
 std::vector<TreePosition> TreeIndex::named(const Graph& graph, const Tree& tree,
                                            std::string_view name) {
   const std::scoped_lock lock(mutex_);
-  const IdRange hash{hash_of(name), hash_of(name)};
+  const IdRange hash{name_key(name), name_key(name)};
   std::vector<TreePosition> found;
   for (const TypeId type : types_that_may_be_named(graph, name))
     for (const TreePosition position : look_up(names_of(graph, tree, type), {&hash, 1}))
@@ -66,7 +66,7 @@ const TreeIndex::Table& TreeIndex::names_of(const Graph& graph, const Tree& tree
     return known->second;
   Table table;
   for_each_of_type(tree, type, root_position, [&](TreePosition position) {
-    table.emplace_back(hash_of(graph.name(tree.vertex(position))), position);
+    table.emplace_back(name_key(graph.name(tree.vertex(position))), position);
   });
   std::ranges::sort(table);
   return by_name_hash_[type] = std::move(table);

@@ -12,6 +12,7 @@ function(canopy_tests room)
     return()
   endif()
   add_executable(test-${room} ${sources})
+  canopy_unify(test-${room})
   target_link_libraries(test-${room} PRIVATE canopy_${room} ${ARGN} fmt::fmt GTest::gmock_main)
   target_compile_definitions(test-${room} PRIVATE CANOPY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   # Unoptimised test code builds in half the time; the code under test is optimised.

@@ -12,11 +12,11 @@ namespace canopy::slurm {
 namespace {
 
 // clang-format off
-enum Field {
+enum NodeField {
   boards, sockets, cores_per_socket, threads_per_core, cpus, core_spec_count, cpu_spec_list,
   real_memory, mem_spec_limit, gres, features, state, topology, gres_name
 };
-constexpr Key keys[] = {
+constexpr Key node_keys[] = {
   {"Boards"}, {"Sockets", "SocketsPerBoard"}, {"CoresPerSocket"}, {"ThreadsPerCore"},
   {"CPUs", "Procs", true}, {"CoreSpecCount"}, {"CpuSpecList"},
   {"RealMemory"}, {"MemSpecLimit"}, {"Gres"}, {"Features", "Feature"}, {"State"}, {"Topology"},
@@ -128,11 +128,11 @@ bool NodeKind::is_for_jobs(std::size_t core) const {
 }
 
 void NodeKindReader::set_defaults(const ConfigLine& line) {
-  defaults_ = line.settings(keys, defaults_);
+  defaults_ = line.settings(node_keys, defaults_);
 }
 
 NodeKind NodeKindReader::read(const ConfigLine& line) const {
-  return kind_of(line.settings(keys, defaults_), allocates_sockets_);
+  return kind_of(line.settings(node_keys, defaults_), allocates_sockets_);
 }
 
 bool is_down_state(const Setting& state) {

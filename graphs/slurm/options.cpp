@@ -13,8 +13,8 @@ namespace {
 
 using Unit = SlurmAllocation::Unit;
 
-enum Field { select_type, select_parameters, topology_plugin, topology_parameters };
-constexpr Key keys[] = {
+enum SiteField { select_type, select_parameters, topology_plugin, topology_parameters };
+constexpr Key site_keys[] = {
     {"SelectType"}, {"SelectTypeParameters"}, {"TopologyPlugin"}, {"TopologyParam"}};
 constexpr std::string_view definitions[] = {"NodeName", "NodeSet", "PartitionName", "DownNodes"};
 
@@ -49,13 +49,13 @@ bool allocates_nodes(const Settings& given) {
 // The last value of each key. Several of them may share a line.
 Settings site_settings(const ConfigLines& lines) {
   std::vector<std::string_view> heads(std::begin(definitions), std::end(definitions));
-  for (const Key& key : keys) heads.push_back(key.name);
-  Settings given(std::size(keys));
+  for (const Key& key : site_keys) heads.push_back(key.name);
+  Settings given(std::size(site_keys));
   for (const ConfigLine& line : lines) {
     refuse_slip(line.head(), heads);
     if (std::ranges::any_of(definitions, [&](auto key) { return line.head().is(key); })) continue;
-    if (std::ranges::any_of(keys, [&](const Key& key) { return line.mentions(key.name); }))
-      given = line.settings(keys, given);
+    if (std::ranges::any_of(site_keys, [&](const Key& key) { return line.mentions(key.name); }))
+      given = line.settings(site_keys, given);
   }
   return given;
 }

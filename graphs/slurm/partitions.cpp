@@ -13,8 +13,10 @@ namespace canopy::slurm {
 namespace {
 
 // clang-format off
-enum Field { node_list, is_default, state, over_subscribe, exclusive, select_parameters, topology };
-constexpr Key keys[] = {
+enum PartitionField {
+  node_list, is_default, partition_state, over_subscribe, exclusive, select_override, own_topology
+};
+constexpr Key partition_keys[] = {
   {"Nodes"}, {"Default"}, {"State"}, {"OverSubscribe", "Shared"}, {"Exclusive"},
   {"SelectTypeParameters"}, {"Topology"}
 };
@@ -37,9 +39,9 @@ SlurmPartition partition_of(const ConfigLine& line, const Settings& given,
                            .allocation = options.allocation};
   partition.is_default =
       is_one_of(given[is_default], {"yes", "true", "up", "1"}, {"no", "false", "down", "0"});
-  partition.is_up = !is_one_of(given[state], {"down", "drain", "inactive"}, {"up"});
-  if (given[select_parameters] && options.lets_partitions_select)
-    partition.allocation = with_parameters(partition.allocation, *given[select_parameters]);
+  partition.is_up = !is_one_of(given[partition_state], {"down", "drain", "inactive"}, {"up"});
+  if (given[select_override] && options.lets_partitions_select)
+    partition.allocation = with_parameters(partition.allocation, *given[select_override]);
   if (is_one_of(given[over_subscribe], {"exclusive"}, {"no", "yes", "force"}) ||
       is_one_of(given[exclusive], {"node", "topo"}, {"no", "user"}))
     partition.allocation.unit = SlurmAllocation::Unit::node;
@@ -105,7 +107,7 @@ Partitions read_partitions(const ConfigLines& lines, const SiteOptions& options,
     if (line.head().is("DownNodes")) mark_down(line, sets);
     if (!line.head().is("PartitionName")) continue;
     line.head().require_name();
-    const Settings given = line.settings(keys, defaults);
+    const Settings given = line.settings(partition_keys, defaults);
     if (line.sets_defaults()) defaults = given;
     // Slurm keeps the first line for a name.
     if (line.sets_defaults() || !names.insert(line.head().value).second) continue;
@@ -115,7 +117,7 @@ Partitions read_partitions(const ConfigLines& lines, const SiteOptions& options,
       if (last_default) partitions.all[*last_default].is_default = false;
       last_default = index;
     }
-    if (given[topology]) partitions.topologies.push_back(*given[topology]);
+    if (given[own_topology]) partitions.topologies.push_back(*given[own_topology]);
     for (ConfiguredNode* node : given[node_list] ? sets.members_of(*given[node_list]) : Members())
       if (node->partitions.empty() || node->partitions.back() != index)
         node->partitions.push_back(index);

@@ -15,7 +15,7 @@ std::string cluster_of(const std::string& entries) {
   return "version: 1\nmachine: {type: cluster, with: [\n " + entries + "]}\n";
 }
 Graph cluster(const std::string& entries) { return load(samples + "m.yaml", cluster_of(entries)); }
-std::string fault(const std::string& entries) { return refusal("m.yaml", cluster_of(entries)); }
+std::string yaml_fault(const std::string& entries) { return refusal("m.yaml", cluster_of(entries)); }
 
 TEST(YamlMachine, CountsIdsWithinANodeAndElseAcrossTheMachine) {
   EXPECT_EQ(outline(cluster("{type: rack, count: 2, with: [{type: ssd}, {type: node, with: ["
@@ -76,42 +76,42 @@ TEST(YamlMachine, FillsNodesFromAnHwlocFileBesideIt) {
 }
 
 TEST(YamlMachine, RefusesAMisplacedOrMissingHwlocFile) {
-  EXPECT_EQ(fault("{type: rack, hwloc: a.xml}"),
+  EXPECT_EQ(yaml_fault("{type: rack, hwloc: a.xml}"),
             "m.yaml:3: hwloc belongs on an entry of type node");
-  EXPECT_THAT(fault("{type: node, hwloc: a.xml, with: []}"), HasSubstr("only one of them"));
-  EXPECT_THAT(fault("{type: node, hwloc: absent.xml}"), StartsWith("m.yaml:3: absent.xml: "));
+  EXPECT_THAT(yaml_fault("{type: node, hwloc: a.xml, with: []}"), HasSubstr("only one of them"));
+  EXPECT_THAT(yaml_fault("{type: node, hwloc: absent.xml}"), StartsWith("m.yaml:3: absent.xml: "));
 }
 
 TEST(YamlMachine, SuggestsTheNearestKey) {
-  EXPECT_THAT(fault("{type: node, cuont: 2}"),
+  EXPECT_THAT(yaml_fault("{type: node, cuont: 2}"),
               AllOf(StartsWith("m.yaml:3: "), HasSubstr("did you mean 'count'")));
 }
 
 TEST(YamlMachine, RefusesBadValuesByLine) {
-  EXPECT_THAT(fault("{type: node, count: 0}"), StartsWith("m.yaml:3: count must be"));
-  EXPECT_THAT(fault("{type: memory, size: -1}"), StartsWith("m.yaml:3: size must be"));
-  EXPECT_THAT(fault("{type: node, status: drained}"),
+  EXPECT_THAT(yaml_fault("{type: node, count: 0}"), StartsWith("m.yaml:3: count must be"));
+  EXPECT_THAT(yaml_fault("{type: memory, size: -1}"), StartsWith("m.yaml:3: size must be"));
+  EXPECT_THAT(yaml_fault("{type: node, status: drained}"),
               StartsWith("m.yaml:3: status must be up or down"));
-  EXPECT_EQ(fault("{type: ''}"), "m.yaml:3: type must not be empty");
-  EXPECT_THAT(fault("{type: memory, size: 9223372036854775807, divisible: true}"),
+  EXPECT_EQ(yaml_fault("{type: ''}"), "m.yaml:3: type must not be empty");
+  EXPECT_THAT(yaml_fault("{type: memory, size: 9223372036854775807, divisible: true}"),
               StartsWith("m.yaml:3: the size of a divisible pool"));
 }
 
 TEST(YamlMachine, RefusesNamesThatDoNotMatchTheCopies) {
-  EXPECT_THAT(fault("{type: rack, count: 2, with: [{type: node, count: 2, names: 'n[1-2]'}]}"),
+  EXPECT_THAT(yaml_fault("{type: rack, count: 2, with: [{type: node, count: 2, names: 'n[1-2]'}]}"),
               HasSubstr("it gives 2 for 4"));
-  EXPECT_EQ(fault("{type: node, names: n1},\n {type: node, count: 2, names: 'n[0-1]'}"),
+  EXPECT_EQ(yaml_fault("{type: node, names: n1},\n {type: node, count: 2, names: 'n[0-1]'}"),
             "m.yaml:4: two nodes are named 'n1'");
 }
 
 TEST(YamlMachine, RefusesImpossibleShapes) {
-  EXPECT_THAT(fault("{type: gpu, divisible: true, with: [{type: core}]}"),
+  EXPECT_THAT(yaml_fault("{type: gpu, divisible: true, with: [{type: core}]}"),
               HasSubstr("cannot have children"));
-  EXPECT_THAT(fault("{type: node, with: [{type: node}]}"), HasSubstr("inside another node"));
+  EXPECT_THAT(yaml_fault("{type: node, with: [{type: node}]}"), HasSubstr("inside another node"));
   EXPECT_THAT(refusal("m.yaml", "version: 1\nmachine: {type: node, count: 2}"),
               HasSubstr("1 at the root"));
   EXPECT_THAT(
-      fault("{type: node, count: 1000000, with: [{type: core, count: 9223372036854775807}]}"),
+      yaml_fault("{type: node, count: 1000000, with: [{type: core, count: 9223372036854775807}]}"),
       StartsWith("m.yaml:3: too many vertices"));
 }
 

@@ -46,7 +46,7 @@ void set_size_hint(Parsed& options, Value hint) {
   options.size_hint = integer_in(hint, "-r", std::numeric_limits<std::int64_t>::min());
 }
 
-constexpr Option table[] = {
+constexpr Option option_table[] = {
     {"load-file", "L", "FILE", "The machine (conf/default)",
      [](Parsed& o, Value v) { o.machine_file = v; }},
     {"load-format", "f", "FORMAT", "Its format (by its extension)",
@@ -87,7 +87,7 @@ constexpr Option table[] = {
 
 po::options_description describe_options() {
   po::options_description description("Options, with their defaults", help_width);
-  for (const Option& option : table) {
+  for (const Option& option : option_table) {
     const std::string names =
         fmt::format("{}{}{}", option.name, option.letter.empty() ? "" : ",", option.letter);
     if (option.value_name.empty())
@@ -113,7 +113,7 @@ std::vector<std::string> with_empty_values_apart(const std::vector<std::string>&
 }
 
 std::string flag_of(std::string_view name) {
-  const Option& option = row_named(table, name, "option");
+  const Option& option = row_named(option_table, name, "option");
   return option.letter.empty() ? fmt::format("--{}", name) : fmt::format("-{}", option.letter);
 }
 
@@ -142,7 +142,7 @@ Options parse_options(const std::vector<std::string>& arguments) {
     const std::string value = given.value.empty() ? "" : given.value.front();
     if (given.string_key.empty())
       throw InputError("unexpected argument " + quote(value) + "; name the machine with -L");
-    const Option& option = row_named(table, given.string_key, "option");
+    const Option& option = row_named(option_table, given.string_key, "option");
     option.apply(options, value);
     options.given.insert(option.name);
   }

@@ -1,9 +1,7 @@
 find_package(ZLIB REQUIRED GLOBAL)
 
 # The simulator is a library of its own, so that resource-query loads no zlib.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-add_library(canopy_sim STATIC ${sources})
+canopy_room(sim)
 target_link_libraries(canopy_sim PUBLIC canopy_utils PRIVATE fmt::fmt ZLIB::ZLIB)
 
 add_executable(resource-sim main.cpp)

@@ -11,18 +11,18 @@
 namespace canopy::sim {
 namespace {
 
-struct Dialect {
+struct NodeDialect {
   std::string_view name, cpus, gpus, gpu_type, memory;
   double units_in_a_cpu = 1;
 };
 
-constexpr Dialect dialects[] = {
+constexpr NodeDialect node_dialects[] = {
     {"name", "cpus", "gpus", "gpu_type", "memory"},
     {"sn", "cpu_milli", "gpu", "model", "memory_mib", 1000},              // Alibaba's openb
     {"node_name", "cpu_num", "gpu_capacity_num", "gpu_model", "memory"},  // Alibaba's node_info_df
 };
 
-Header header_in(const LineReader& lines, const Dialect& dialect) {
+Header header_in(const LineReader& lines, const NodeDialect& dialect) {
   return find_header(lines, std::array{dialect.name, dialect.cpus, dialect.gpus, dialect.gpu_type});
 }
 
@@ -39,7 +39,7 @@ bool names_a_sum(std::string_view name) {
 
 class NodeList {
  public:
-  NodeList(LineReader& lines, const Dialect& dialect)
+  NodeList(LineReader& lines, const NodeDialect& dialect)
       : dialect_(dialect), table_(lines, header_in(lines, dialect)) {}
 
   Rows<NodeRecord> read() {
@@ -87,7 +87,7 @@ class NodeList {
     node.max_watts = table_.number(max_watts_, {node.idle_watts.value_or(0), counts.most});
   }
 
-  const Dialect& dialect_;
+  const NodeDialect& dialect_;
   Table table_;
   const Column name_ = table_.require(dialect_.name), cpus_ = table_.require(dialect_.cpus),
                gpus_ = table_.find(dialect_.gpus), gpu_type_ = table_.find(dialect_.gpu_type),
@@ -115,8 +115,8 @@ bool is_node_list(std::string_view path) {
 
 Rows<NodeRecord> read_nodes(const std::string& path) {
   LineReader lines(path);
-  const auto known = [&](const Dialect& dialect) { return header_in(lines, dialect).known; };
-  return NodeList(lines, *std::ranges::max_element(dialects, {}, known)).read();
+  const auto known = [&](const NodeDialect& dialect) { return header_in(lines, dialect).known; };
+  return NodeList(lines, *std::ranges::max_element(node_dialects, {}, known)).read();
 }
 
 Rows<CapacityChange> read_capacity(const std::string& path, std::span<const NodeRecord> nodes) {
