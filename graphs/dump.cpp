@@ -11,30 +11,46 @@
 namespace canopy {
 namespace {
 
-template <class Visit>
-void for_each_vertex(const VertexSet& vertices, Visit visit) {
-  for (std::size_t index = 0; index < vertices.size(); ++index)
-    if (vertices[index]) visit(index);
-}
+// The vertices to dump, numbered as in a graph without gaps.
+class NumberedVertices {
+ public:
+  NumberedVertices(const Graph& graph, const VertexSet& chosen)
+      : graph_(graph), chosen_(chosen), numbers_(graph.id_limit()) {
+    std::uint32_t next = 0;
+    graph.for_each_vertex([&](VertexId vertex) { numbers_[index_of(vertex)] = next++; });
+  }
 
-template <class Visit>
-void for_each_edge(const Graph& graph, const VertexSet& vertices, SubsystemId subsystem,
-                   Visit visit) {
-  for_each_vertex(vertices, [&](std::size_t parent) {
-    for (const VertexId child : graph.children(subsystem, VertexId(parent)))
-      if (vertices[index_of(child)]) visit(parent, index_of(child));
-  });
-}
+  template <class Visit>
+  void for_each(Visit visit) const {
+    graph_.for_each_vertex([&](VertexId vertex) {
+      if (chosen_[index_of(vertex)]) visit(vertex, numbers_[index_of(vertex)]);
+    });
+  }
 
-void dump_dot(const Graph& graph, const VertexSet& vertices, std::string& out) {
+  template <class Visit>
+  void for_each_edge(SubsystemId subsystem, Visit visit) const {
+    for_each([&](VertexId parent, std::size_t number) {
+      for (const VertexId child : graph_.children(subsystem, parent))
+        if (chosen_[index_of(child)]) visit(number, numbers_[index_of(child)]);
+    });
+  }
+
+ private:
+  const Graph& graph_;
+  const VertexSet& chosen_;
+  std::vector<std::uint32_t> numbers_;
+};
+
+void dump_dot(const Graph& graph, const VertexSet& chosen, std::string& out) {
+  const NumberedVertices vertices(graph, chosen);
   const auto end = std::back_inserter(out);
   out += "digraph machine {\n";
-  for_each_vertex(vertices, [&](std::size_t index) {
-    fmt::format_to(end, "  {} [label=\"{}\"];\n", index, dot_text(graph.name(VertexId(index))));
+  vertices.for_each([&](VertexId vertex, std::size_t number) {
+    fmt::format_to(end, "  {} [label=\"{}\"];\n", number, dot_text(graph.name(vertex)));
   });
   for (std::size_t index = 0; index < graph.subsystem_count(); ++index) {
     const std::string label = dot_text(graph.subsystem_name(SubsystemId(index)));
-    for_each_edge(graph, vertices, SubsystemId(index), [&](std::size_t parent, std::size_t child) {
+    vertices.for_each_edge(SubsystemId(index), [&](std::size_t parent, std::size_t child) {
       fmt::format_to(end, "  {} -> {} [label=\"{}\"];\n", parent, child, label);
     });
   }
@@ -103,24 +119,25 @@ void append_graphml_keys(std::string& out) {
   out += fmt::format(key, "edge_member_of", "edge", "member_of", "string");
 }
 
-void dump_graphml(const Graph& graph, const VertexSet& vertices, std::string& out) {
+void dump_graphml(const Graph& graph, const VertexSet& chosen, std::string& out) {
+  const NumberedVertices vertices(graph, chosen);
   const auto end = std::back_inserter(out);
   out += "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";
   out += "<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">\n";
   append_graphml_keys(out);
   out += "  <graph id=\"machine\" edgedefault=\"directed\">\n";
-  for_each_vertex(vertices, [&](std::size_t index) {
-    fmt::format_to(end, "    <node id=\"n{}\">", index);
+  vertices.for_each([&](VertexId vertex, std::size_t number) {
+    fmt::format_to(end, "    <node id=\"n{}\">", number);
     for (const VertexKey& key : vertex_keys)
       fmt::format_to(end, "<data key=\"{}\">{}</data>", key.name,
-                     xml_text(key.value(graph, VertexId(index))));
+                     xml_text(key.value(graph, vertex)));
     out += "</node>\n";
   });
   for (std::size_t index = 0; index < graph.subsystem_count(); ++index) {
     MapText membership;
     membership.add(graph.subsystem_name(SubsystemId(index)), "*");
     const std::string text = xml_text(membership.text());
-    for_each_edge(graph, vertices, SubsystemId(index), [&](std::size_t parent, std::size_t child) {
+    vertices.for_each_edge(SubsystemId(index), [&](std::size_t parent, std::size_t child) {
       fmt::format_to(end, "    <edge source=\"n{}\" target=\"n{}\">", parent, child);
       fmt::format_to(end, "<data key=\"edge_member_of\">{}</data></edge>\n", text);
     });

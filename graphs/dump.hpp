@@ -18,7 +18,7 @@ struct Dumper {
   void (*dump_part)(const Graph& graph, const VertexSet& vertices, std::string& out);
 
   void dump(const Graph& graph, std::string& out) const {
-    dump_part(graph, VertexSet(graph.vertex_count(), true), out);
+    dump_part(graph, VertexSet(graph.id_limit(), true), out);
   }
 };
 

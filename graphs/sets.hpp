@@ -41,8 +41,7 @@ const SetReader& set_reader_named(std::string_view name);  // NOLINT(*-redundant
 // the set has the document's times. Any other text is in the machine's own format.
 const SetReader& set_reader_for(Source source, std::string_view load_format);
 
-// The machine with the vertices of a JGF file that it lacks, and the edges that touch them. Every
-// vertex of the old graph keeps its VertexId.
-Graph attach_jgf(const Graph& graph, Source source);
+// The vertices of a JGF file that the machine lacks, and the edges that touch them.
+Graft read_jgf_graft(const Graph& graph, Source source);
 
 }  // namespace canopy

@@ -15,11 +15,6 @@ std::size_t compiled_bytes(const Request& request) { return request.resources->b
 
 std::vector<Amount> root_limits_of(const Request& request) {
   std::vector<Amount> limits;
-  // A last resort that is still to be compiled may need less than any variant.
-  if (request.resources->defers_last_resorts) {
-    limits.assign(request.resources->variants.front().root_limits.size(), Timeline::max_amount);
-    return limits;
-  }
   for (const auto* variants : {&request.resources->variants, &request.resources->last_resorts})
     for (const Variant& variant : *variants) {
       if (!variant.may_fit) continue;
@@ -79,25 +74,6 @@ struct Matcher::State {
     return {ledger, *policy, options.filters, options.flexible, could_give};
   }
 
-  // Not while a search is under way, since compiling runs searches of its own.
-  void add_last_resorts(const Ledger& ledger, const Request& request) {
-    if (!request.resources->defers_last_resorts) return;
-    const NodeMask all_nodes;
-    request.resources = compiled.get(compile_context(ledger, all_nodes), request.jobspec);
-  }
-
-  // The placement that needs no last resort, if those are deferred. Without one, it adds them.
-  std::optional<Placement> place_or_add_last_resorts(const SearchContext& context,
-                                                     const Request& request, MatchWindow window,
-                                                     Effort& spent) {
-    if (!request.resources->defers_last_resorts) return std::nullopt;
-    Search search = caches.start_search(context);
-    auto found = Walk(search, caches, window).place(*request.resources);
-    spent = search.effort;
-    if (!found) add_last_resorts(context.ledger, request);
-    return found;
-  }
-
   void follow_properties(const Ledger& ledger) {
     if (std::exchange(property_changes, ledger.property_changes()) != ledger.property_changes())
       forget_properties();
@@ -107,6 +83,13 @@ struct Matcher::State {
   void forget_properties() {
     caches.forget();
     node_selector.forget_properties();
+    islands.reset();
+  }
+
+  void note_machine(const Ledger& ledger, std::span<const TreePosition> new_positions) {
+    policy->note_machine(ledger, options.filters, new_positions);
+    compiled.clear();
+    node_selector = {};
     islands.reset();
   }
 
@@ -124,7 +107,7 @@ struct Matcher::State {
 Matcher::Matcher(const Ledger& ledger, MatchOptions options)
     : state_(std::make_unique<State>(State{std::move(options)})) {
   state_->policy = make_policy(state_->options.policy, state_->options.rng);
-  state_->policy->note_machine(ledger, state_->options.filters, {});
+  state_->note_machine(ledger, {});
 }
 
 Matcher::Matcher(const Matcher& other)
@@ -148,13 +131,7 @@ std::shared_ptr<const Request> Matcher::compile(const Ledger& ledger, Jobspec jo
   naming_the_file(written, [&] {
     const Jobspec& asked = grouped ? grouped->jobspec : written;
     const NodeMask all_nodes;
-    // Compiling costs in proportion to the subtree classes. With few, a second go costs more than
-    // it saves.
-    constexpr std::size_t many_classes = 32;
-    CompileContext context = state_->compile_context(ledger, all_nodes);
-    context.may_defer_last_resorts =
-        ledger.tree().classes().size() >= many_classes && !grouped && !written.topology;
-    request->resources = state_->compiled.get(context, asked);
+    request->resources = state_->compiled.get(state_->compile_context(ledger, all_nodes), asked);
     // Racks that are large enough may have too few of the nodes that this job can use.
     if (request->resources->groups_nodes && !request->node_mask.admits_all() &&
         !is_satisfiable(ledger, *request))
@@ -171,8 +148,6 @@ std::optional<Placement> Matcher::match(const Ledger& ledger, const Request& req
   SearchCaches& caches = state_->caches;
   auto placement = state_->search(ledger, request, timing.mhz, [&](const SearchContext& context) {
     const Window window = window_from(first, timing.duration);
-    if (auto found = state_->place_or_add_last_resorts(context, request, window, state_->effort))
-      return found;
     Search search = caches.start_search(context);
     auto found = Walk(search, caches, window).place(*request.resources);
     if (!found && when == When::now_or_later)
@@ -189,9 +164,6 @@ std::optional<Placement> Matcher::match(const Ledger& ledger, const Request& req
 std::optional<Placement> Matcher::match_in(const Ledger& ledger, const Request& request,
                                            std::optional<Window> window) {
   return state_->search(ledger, request, std::nullopt, [&](const SearchContext& context) {
-    Effort unreported;
-    if (auto found = state_->place_or_add_last_resorts(context, request, window, unreported))
-      return found;
     Search search = state_->caches.start_search(context);
     auto found = Walk(search, state_->caches, window).place(*request.resources);
     if (!found) throw_if_unsure(search);
@@ -208,7 +180,6 @@ std::optional<Placement> Matcher::match_exhaustively(const Ledger& ledger, const
   const Time first = std::max(ledger.now(), timing.begin);
   const Time end = when == When::now ? first + Duration{1} : horizon;
   return state_->search(ledger, request, timing.mhz, [&](const SearchContext& context) {
-    state_->add_last_resorts(ledger, request);
     Scratch scratch;
     Search search{context, scratch};
     std::optional<Placement> found;
@@ -220,7 +191,6 @@ std::optional<Placement> Matcher::match_exhaustively(const Ledger& ledger, const
 
 bool Matcher::is_satisfiable_exhaustively(const Ledger& ledger, const Request& request) const {
   const auto place = [&](const SearchContext& context) {
-    state_->add_last_resorts(ledger, request);
     Scratch scratch;
     Search search{context, scratch};
     return place_exhaustively(search, *request.resources, std::nullopt);
@@ -251,13 +221,20 @@ void Matcher::note_property_set(const Ledger& ledger, VertexId vertex, std::stri
 }
 
 void Matcher::note_reshaped(const Ledger& ledger, std::span<const TreePosition> new_positions) {
-  state_->policy->note_machine(ledger, options().filters, new_positions);
-  state_->forget_properties();
-  state_->compiled.clear();
-  state_->node_selector = {};
+  state_->note_machine(ledger, new_positions);
+  state_->caches.forget();
 }
 
-PolicyState Matcher::state() const { return policy().state(); }
+void Matcher::note_leaving(const Ledger& ledger, TreePosition top) {
+  state_->policy->note_leaving(ledger.tree(), top);
+}
+
+void Matcher::note_changed_in_place(const Ledger& ledger, std::span<const TreePosition> joined) {
+  state_->note_machine(ledger, {});
+  state_->caches.note_changed_in_place(ledger.tree(), joined);
+}
+
+PolicyState Matcher::state(const Ledger& ledger) const { return policy().state(ledger.tree()); }
 
 void Matcher::restore(const Ledger& ledger, const PolicyState& state) {
   for (const PolicyFact& fact : state) state_->policy->restore(ledger.tree(), fact);
@@ -266,7 +243,6 @@ void Matcher::restore(const Ledger& ledger, const PolicyState& state) {
 const Policy& Matcher::policy() const { return *state_->policy; }
 
 SearchContext Matcher::context(const Ledger& ledger, const Request& request) const {
-  state_->add_last_resorts(ledger, request);
   return {ledger,
           policy(),
           request.node_mask,

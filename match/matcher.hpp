@@ -85,10 +85,13 @@ class Matcher {
   // This one only saves work: without it, all that could depend on a property is worked out anew.
   void note_property_set(const Ledger& ledger, VertexId vertex, std::string_view key);
   void note_reshaped(const Ledger& ledger, std::span<const TreePosition> new_positions);
+  // For a change in place. The first comes before the subtree leaves.
+  void note_leaving(const Ledger& ledger, TreePosition top);
+  void note_changed_in_place(const Ledger& ledger, std::span<const TreePosition> joined);
 
   // A new matcher with the same options and this state, over an equal ledger, gives the same
   // answers. restore() throws InputError, with the cause alone, for a state that cannot be one.
-  PolicyState state() const;
+  PolicyState state(const Ledger& ledger) const;
   void restore(const Ledger& ledger, const PolicyState& state);
   const Policy& policy() const;
 

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "resource/headroom.hpp"
+
 namespace canopy {
 
 // Books or releases one plan in a single pass. Children come before their parent, so the amounts
@@ -108,14 +110,19 @@ class AggregatePlanners::Posting {
 };
 
 AggregatePlanners::AggregatePlanners(const Graph& graph, const Tree& tree)
-    : blocks_(tree.block_count()), row_(column_of_total(graph.type_count())) {
-  timelines_.reserve(tree.branch_count());
-  for (std::uint32_t branch = 0; branch < tree.branch_count(); ++branch)
-    timelines_.emplace_back(column_of_total(tree.branch_class(branch).totals.size()));
+    : row_(column_of_total(graph.type_count())) {
+  grow(tree);
   levels_.assign(tree.height() + 1, Level{std::vector<Amount>(graph.type_count())});
   for (const VertexId vertex : graph.down_vertices())
     tree.for_each_position(
         vertex, [&](TreePosition position) { set_status(tree, position, Status::down); });
+}
+
+void AggregatePlanners::grow(const Tree& tree) {
+  grow_to(blocks_, tree.block_count());
+  reserve_with_headroom(timelines_, tree.branch_count());
+  for (std::size_t branch = timelines_.size(); branch < tree.branch_count(); ++branch)
+    timelines_.emplace_back(column_of_total(tree.branch_class(branch).totals.size()));
 }
 
 void AggregatePlanners::book(const Tree& tree, const Plan& plan) {

@@ -30,6 +30,8 @@ class AggregatePlanners {
 
   AggregatePlanners(const Graph& graph, const Tree& tree);
 
+  // Makes room for the vertices that have joined the tree in place.
+  void grow(const Tree& tree);
   void book(const Tree& tree, const Plan& plan);
   void release(const Tree& tree, const Plan& plan);
   void set_status(const Tree& tree, TreePosition position, Status status);

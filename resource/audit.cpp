@@ -24,9 +24,9 @@ class Recount {
   std::optional<std::string> first_difference() const {
     for (const auto& [vertex, uses] : uses_)
       if (is_overbooked(uses)) return fault(uses.front().claim.place, "is booked twice");
-    for (std::uint32_t i = 0; i < tree_.size(); ++i)
-      if (const auto cause = check(TreePosition(i)); !cause.empty())
-        return fault(TreePosition(i), cause);
+    for (TreePosition position = root_position; position < tree_.end(root_position);
+         position = tree_.next(position))
+      if (const auto cause = check(position); !cause.empty()) return fault(position, cause);
     return std::nullopt;
   }
 
@@ -88,7 +88,8 @@ class Recount {
     const bool is_down = ledger_.graph().status(tree_.vertex(position)) == Status::down;
     if (is_down != bool(planners.down(block_bit.block) & block_bit.mask()))
       return "has a wrong status";
-    if (block_bit.bit == 0) {
+    if (block_bit.bit ==
+        unsigned(std::countr_zero(tree_.groups(block_bit.block).front().members))) {
       const auto holds = holds_.find(block_bit.block);
       if (planners.occupancy(block_bit.block) !=
           (holds == holds_.end() ? Occupancy{} : holds->second))

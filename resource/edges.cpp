@@ -112,23 +112,51 @@ struct Edges::Store : BoostGraph {
   using BoostGraph::BoostGraph;
 };
 
-Edges::Edges(std::vector<EdgeRun> runs, std::size_t edge_count, const VertexTable& vertices) {
+Edges::Edges(std::vector<EdgeRun> runs, std::size_t edge_count, const VertexTable& vertices)
+    : size_(edge_count) {
   if (!std::ranges::is_sorted(runs, {}, &EdgeRun::parent))
     std::ranges::stable_sort(runs, {}, &EdgeRun::parent);
-  store_ = std::make_unique<const Store>(boost::edges_are_sorted, EdgeIterator(runs.data()),
+  store_ = std::make_shared<const Store>(boost::edges_are_sorted, EdgeIterator(runs.data()),
                                          EdgeIterator(runs.data() + runs.size()),
                                          Index(vertices.size()), Index(edge_count));
   ShapeCheck check(*store_, vertices);
+  reserve_with_headroom(parents_, runs.size());
   for (const EdgeRun& run : runs) {
     if (parents_.empty() || parents_.back() != run.parent) parents_.push_back(run.parent);
     check.walk_from(run.parent);
   }
 }
 
-Edges::~Edges() = default;
+ChildRange Edges::children(VertexId vertex) const {
+  if (!changed_.empty())
+    if (const auto list = changed_.find(vertex); list != changed_.end())
+      return ChildRange(std::span<const Index>(list->second), {});
+  return index_of(vertex) < boost::num_vertices(*store_) ? children_in(*store_, vertex)
+                                                         : ChildRange();
+}
 
-std::size_t Edges::size() const { return boost::num_edges(*store_); }
+void Edges::add(VertexId parent, VertexId child) {
+  list_to_change(parent).push_back(Index(child));
+  ++size_;
+  if (const auto next = std::ranges::lower_bound(parents_, parent);
+      next == parents_.end() || *next != parent)
+    parents_.insert(next, parent);
+}
 
-ChildRange Edges::children(VertexId vertex) const { return children_in(*store_, vertex); }
+void Edges::remove(VertexId parent, VertexId child) {
+  size_ -= std::erase(list_to_change(parent), Index(child));
+}
+
+void Edges::remove_all_from(VertexId parent) {
+  if (const std::size_t count = children(parent).size()) {
+    size_ -= count;
+    changed_[parent] = {};
+  }
+}
+
+std::vector<Index>& Edges::list_to_change(VertexId parent) {
+  const auto present = children(parent).base();
+  return changed_.try_emplace(parent, present.begin(), present.end()).first->second;
+}
 
 }  // namespace canopy

@@ -8,6 +8,12 @@
 
 namespace canopy {
 
+void Graph::refresh_views() {
+  type_names_ = vertices_->type_names();
+  kinds_ = vertices_->kinds();
+  kind_ids_ = vertices_->kind_ids();
+}
+
 std::size_t Graph::edge_count() const {
   std::size_t count = 0;
   for (const auto& subsystem : subsystems_) count += subsystem->edges.size();
@@ -91,7 +97,7 @@ std::vector<VertexId> Graph::find_path(std::string_view path) const {
 
 void Graph::reach_from_roots(std::span<Reach> marks) const {
   // Most vertices are leaves, which need not wait their turn.
-  std::vector<bool> has_children(vertex_count());
+  std::vector<bool> has_children(id_limit());
   for (const auto& subsystem : subsystems_)
     for (const VertexId parent : subsystem->edges.parents()) has_children[index_of(parent)] = true;
 
@@ -113,7 +119,7 @@ void Graph::reach_from_roots(std::span<Reach> marks) const {
 
 ShrunkGraph without_subtrees(const Graph& graph, SubsystemId subsystem,
                              std::span<const VertexId> tops) {
-  std::vector<Reach> marks(graph.vertex_count(), Reach::unreached);
+  std::vector<Reach> marks(graph.id_limit(), Reach::unreached);
   for (std::vector<VertexId> pending(tops.begin(), tops.end()); !pending.empty();) {
     const VertexId vertex = pending.back();
     pending.pop_back();

@@ -63,12 +63,20 @@ using ChildRange = std::ranges::transform_view<std::span<const std::uint32_t>, T
 struct Subsystem;
 class VertexTable;
 
-// A value that can be copied. Its shape is fixed by GraphBuilder: growing or shrinking a machine
-// makes a new graph.
+struct Graft;
+
+// A value that can be copied, and is made by GraphBuilder.
 class Graph {
  public:
-  std::size_t vertex_count() const { return kind_ids_.size(); }
+  std::size_t vertex_count() const { return id_limit() - gone_count_; }
   std::size_t edge_count() const;  // over all subsystems
+  // All ids lie below this. A vertex that has left may have left a gap among them.
+  std::size_t id_limit() const { return kind_ids_.size(); }
+  template <class Visit>
+  void for_each_vertex(Visit visit) const {
+    for (std::uint32_t index = 0; index < id_limit(); ++index)
+      if (index >= gone_.size() || !gone_[index]) visit(VertexId{index});
+  }
 
   // Types are numbered by first mention in the machine file.
   std::size_t type_count() const { return type_names_.size(); }
@@ -121,22 +129,45 @@ class Graph {
   // unreached, and marks them reached.
   void reach_from_roots(std::span<Reach> marks) const;
 
+  // These two cost what the change does, and leave all other vertices their ids.
+  // Returns the id that each vertex of the graft has here. Unless the graft is plain, the result
+  // may be unsound, and must go through without_subtrees() to be checked.
+  std::vector<VertexId> graft(const Graft& graft);
+  // Takes away a child with all beneath it. The graph must be a tree in a single subsystem.
+  void cut(VertexId parent, VertexId child);
+
  private:
   friend class GraphBuilder;
+  friend class GraftBuilder;
   Graph() = default;
 
+  void refresh_views();
+  void graft_subsystem(const Graft& graft, SubsystemId subsystem, std::span<const VertexId> ids);
   const Subsystem& at(SubsystemId subsystem) const { return *subsystems_[index_of(subsystem)]; }
 
-  // Copies share what cannot change.
-  std::shared_ptr<const VertexTable> vertices_;
+  // Copies share this and the subsystems until they change them.
+  std::shared_ptr<VertexTable> vertices_;
   // Views of that table.
   std::span<const std::string> type_names_;
   std::span<const Kind> kinds_;
   std::span<const KindId> kind_ids_;
-  std::vector<std::shared_ptr<const Subsystem>> subsystems_;
+  std::vector<std::shared_ptr<Subsystem>> subsystems_;
   std::unordered_map<VertexId, Properties> changed_properties_;
-  std::vector<bool> down_;  // no longer than it needs to be
+  std::vector<bool> down_, gone_;  // no longer than they need to be
+  std::size_t gone_count_ = 0;
   bool shows_units_ = true;
+};
+
+// Vertices that are to join a machine, as GraftBuilder makes them.
+struct Graft {
+  // A small machine with the same types and subsystems, and maybe more. Beside the new vertices it
+  // has stand-ins for the old ones that they touch, and for those above.
+  Graph graph;
+  std::vector<VertexId> stands_for;  // by vertex of that graph; no_vertex for a new one
+  // Whether it only hangs trees from old vertices, in a machine of one subsystem.
+  bool is_plain = false;
+
+  bool is_new(VertexId vertex) const { return stands_for[index_of(vertex)] == no_vertex; }
 };
 
 struct ShrunkGraph {
@@ -145,7 +176,8 @@ struct ShrunkGraph {
 };
 
 // The graph without these vertices and all that lies beneath them in the subsystem, nor what no
-// root reaches after that. Types, subsystems and uniq_ids keep their numbers.
+// root reaches after that. It is built anew, without gaps among its ids. Types, subsystems and
+// uniq_ids keep their numbers.
 ShrunkGraph without_subtrees(const Graph& graph, SubsystemId subsystem,
                              std::span<const VertexId> tops);
 

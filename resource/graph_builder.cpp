@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cassert>
 
 #include "resource/limits.hpp"
 #include "resource/subsystem.hpp"
@@ -55,6 +56,7 @@ void refuse_orphans(const Graph& graph) {
 
 GraphBuilder::GraphBuilder(const Graph& base)
     : graph_(base), vertices_(*base.vertices_), keeps_subsystem_order_(true) {
+  assert(base.vertex_count() == base.id_limit());
   for (const auto& old : base.subsystems_)
     drafts_.push_back(draft_of(*old, vertices_, [](VertexId vertex) { return vertex; }));
 }
@@ -65,8 +67,10 @@ GraphBuilder::GraphBuilder(const Graph& base, std::span<const VertexId> new_ids)
   for (const std::string& name : base.vertices_->type_names()) vertices_.intern_type(name);
   for (const Kind& old : base.vertices_->kinds()) vertices_.intern_kind(old);
   vertices_.reserve(new_ids.size());
-  for (std::size_t index = 0; index < new_ids.size(); ++index)
-    if (new_ids[index] != no_vertex) copy_vertex(base, VertexId(index));
+  base.for_each_vertex([&](VertexId old) {
+    if (new_ids[index_of(old)] != no_vertex)
+      set_status(vertices_.add_copy(base.kind_id(old), base, old), base.status(old));
+  });
 
   const auto renumber = [&](VertexId old) {
     return old == no_vertex ? old : new_ids[index_of(old)];
@@ -75,18 +79,10 @@ GraphBuilder::GraphBuilder(const Graph& base, std::span<const VertexId> new_ids)
     drafts_.push_back(draft_of(*old, *base.vertices_, renumber));
 }
 
-void GraphBuilder::copy_vertex(const Graph& base, VertexId vertex) {
-  const VertexId copy = vertices_.add(base.kind_id(vertex), base.id(vertex), base.rank(vertex));
-  set_uniq_id(copy, base.uniq_id(vertex));
-  if (const std::string* name = base.vertices_->own_name(vertex)) set_name(copy, *name);
-  set_properties(copy, base.properties(vertex));
-  set_status(copy, base.status(vertex));
-}
-
 void GraphBuilder::reserve(std::size_t vertex_count) {
   if (vertex_count > limits::vertices) refuse_count("vertices", limits::vertices);
   vertices_.reserve(vertex_count);
-  if (!drafts_.empty()) drafts_.front().first_parents.reserve(vertex_count);
+  if (!drafts_.empty()) reserve_with_headroom(drafts_.front().first_parents, vertex_count);
 }
 
 TypeId GraphBuilder::type(std::string_view name) {
@@ -146,14 +142,11 @@ Graph GraphBuilder::build() && {
   if (vertices_.size() == 0) throw InputError("the machine is empty");
   if (drafts_.empty()) subsystem(containment);
   if (!keeps_subsystem_order_) put_containment_first();
-  graph_.vertices_ = std::make_shared<const VertexTable>(std::move(vertices_));
-  graph_.type_names_ = graph_.vertices_->type_names();
-  graph_.kinds_ = graph_.vertices_->kinds();
-  graph_.kind_ids_ = graph_.vertices_->kind_ids();
+  graph_.vertices_ = std::make_shared<VertexTable>(std::move(vertices_));
+  graph_.refresh_views();
   graph_.subsystems_.clear();
   for (SubsystemDraft& each : drafts_)
-    graph_.subsystems_.push_back(
-        std::make_shared<const Subsystem>(std::move(each), *graph_.vertices_));
+    graph_.subsystems_.push_back(std::make_shared<Subsystem>(std::move(each), *graph_.vertices_));
   refuse_orphans(graph_);
   return std::move(graph_);
 }

@@ -19,7 +19,8 @@ namespace canopy {
 class GraphBuilder {
  public:
   GraphBuilder() = default;
-  // The vertices, types and subsystems of `base` keep their numbers, and new children come last.
+  // `base` must have no gaps among its ids. Its vertices, types and subsystems keep their numbers,
+  // and new children come last.
   explicit GraphBuilder(const Graph& base);
   // The same with some vertices left out: `new_ids` numbers the others in order, and has no_vertex
   // for those.
@@ -85,7 +86,6 @@ class GraphBuilder {
 
  private:
   SubsystemDraft& draft(SubsystemId subsystem) { return drafts_[index_of(subsystem)]; }
-  void copy_vertex(const Graph& base, VertexId vertex);
   void put_containment_first();
 
   Graph graph_;

@@ -58,8 +58,7 @@ std::size_t Ledger::for_each_hold_around(TreePosition top, const HoldVisitor& vi
         if (claim.hold != Hold::shared) visit(job, booking, claim);
     return bookings_.size();
   }
-  if (!job_index_) job_index_.emplace(std::in_place, tree_, bookings());
-  const std::vector<JobId> jobs = (*job_index_)->jobs_around(tree_, top);
+  const std::vector<JobId> jobs = job_index().jobs_around(tree_, top);
   for (const JobId job : jobs) {
     const Booking& booking = *find(job);
     for (const std::size_t index : excerpt_of(tree_, booking.plan.claims, {&top, 1}))
@@ -67,6 +66,11 @@ std::size_t Ledger::for_each_hold_around(TreePosition top, const HoldVisitor& vi
         visit(job, booking, claim);
   }
   return jobs.size();
+}
+
+const JobIndex& Ledger::job_index() const {
+  if (!job_index_) job_index_.emplace(std::in_place, tree_, bookings());
+  return **job_index_;
 }
 
 Time Ledger::next_event(Time time) const {
@@ -85,6 +89,7 @@ void Ledger::commit(JobId job, Plan plan) { add(job, {std::move(plan)}); }
 void Ledger::adopt(JobId job, Plan plan) {
   plan.claims = split_wholes(tree_, plan.claims, [](TreePosition) { return false; });
   drop_later_aliases(tree_, plan.claims);
+  has_idle_shares_ |= !idle_shares(plan.claims).empty();
   add(job, {std::move(plan), true});
 }
 
@@ -132,7 +137,16 @@ void Ledger::cancel(JobId job) {
   bookings_.erase(booking);
 }
 
+bool Ledger::cancel_unless(bool has_claims, JobId job) {
+  if (!has_claims) cancel(job);
+  return has_claims;
+}
+
 bool Ledger::release_subtrees(JobId job, std::span<const TreePosition> tops) {
+  return cancel_unless(drop_subtrees(job, tops), job);
+}
+
+bool Ledger::drop_subtrees(JobId job, std::span<const TreePosition> tops) {
   const std::vector<TreePosition> sorted = sorted_with_aliases(tree_, tops);
   const auto is_top = [&](TreePosition position) {
     return std::ranges::binary_search(sorted, position);
@@ -152,7 +166,7 @@ bool Ledger::release_subtrees(JobId job, std::span<const TreePosition> tops) {
 
 bool Ledger::release_positions(JobId job, std::span<const TreePosition> positions) {
   const std::vector<TreePosition> sorted = sorted_with_aliases(tree_, positions);
-  return shrink(job, sorted, [&](std::span<const Claim> excerpt) {
+  const bool has_claims = shrink(job, sorted, [&](std::span<const Claim> excerpt) {
     auto claims = split_wholes(tree_, excerpt, [&](TreePosition position) {
       return any_in_subtree(tree_, sorted, position);
     });
@@ -168,9 +182,11 @@ bool Ledger::release_positions(JobId job, std::span<const TreePosition> position
                                      graph_.name(tree_.vertex(position))));
     return claims;
   });
+  return cancel_unless(has_claims, job);
 }
 
-// Only the claims at, beneath and above the tops are edited and posted again.
+// Only the claims at, beneath and above the tops are edited and posted again. Returns whether the
+// job has any left.
 bool Ledger::shrink(JobId job, std::vector<TreePosition> tops, const Edit& edit) {
   Booking& booking = bookings_.at(job);
   std::vector<Claim>& claims = booking.plan.claims;
@@ -191,9 +207,7 @@ bool Ledger::shrink(JobId job, std::vector<TreePosition> tops, const Edit& edit)
   kept.replace(tree_, claims, excerpt, after.claims);
   post(job, before, booking.is_promise(), -1);
   post(job, after, booking.is_promise(), 1);
-  if (kept.any()) return true;
-  cancel(job);
-  return false;
+  return kept.any();
 }
 
 void Ledger::close_gaps(JobId job) const {

@@ -101,9 +101,19 @@ class Ledger {
 
   void set_status(VertexId vertex, Status status);
   void set_property(VertexId vertex, std::string key, std::string value);
-  // Moves the jobs to a grown or shrunk machine. `new_ids` gives each old vertex its new id, or
-  // no_vertex; it is empty if all keep theirs. Returns the new position of each old one, or
-  // nowhere.
+
+  // Most changes of the machine can be made in place: at a cost that follows the change, and with
+  // all other vertices keeping their ids and positions.
+  bool can_graft(const Graft& graft) const;
+  // Returns the tops of the subtrees that have joined.
+  std::vector<TreePosition> graft(const Graft& graft);
+  // The tops must be in tree order, and none beneath another.
+  bool can_cut(std::span<const TreePosition> tops) const;
+  // Returns the jobs that have lost something. They stay live, even if nothing is left to them.
+  std::set<JobId> cut(std::span<const TreePosition> tops);
+  // For all other changes, this moves the jobs to a grown or shrunk machine. `new_ids` gives each
+  // old vertex its new id, or no_vertex; it is empty if all keep theirs. Returns the new position
+  // of each old one, or nowhere.
   std::vector<TreePosition> reshape(Graph graph, std::span<const VertexId> new_ids);
 
   // Recounts every total and every hold from the jobs. Returns the first difference, if any.
@@ -117,6 +127,10 @@ class Ledger {
   bool is_used_beyond(const Claim& claim, Window window) const;
   using Edit = std::function<std::vector<Claim>(std::span<const Claim>)>;
   bool shrink(JobId job, std::vector<TreePosition> tops, const Edit& edit);
+  bool drop_subtrees(JobId job, std::span<const TreePosition> tops);
+  bool cancel_unless(bool has_claims, JobId job);
+  bool may_change_in_place(TreePosition parent) const;
+  const JobIndex& job_index() const;
   void close_gaps(JobId job) const;
   void close_all_gaps() const;
 
@@ -133,6 +147,7 @@ class Ledger {
   std::set<std::pair<Time, JobId>> ends_;
   std::unordered_map<VertexId, int> promised_;
   std::uint64_t property_changes_ = 0;
+  bool has_idle_shares_ = false;  // an adopted job may share a vertex and hold nothing beneath it
 };
 
 }  // namespace canopy

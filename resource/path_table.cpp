@@ -1,6 +1,7 @@
 #include "resource/path_table.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace canopy {
 namespace {
@@ -42,10 +43,34 @@ PathTable::PathTable(SubsystemDraft&& draft, const VertexTable& vertices) {
   }
 
   parents_ = std::move(draft.first_parents);
-  parents_.resize(vertices.size(), no_vertex);
+  grow(vertices.size());
   for (const auto& [vertex, path] : anchors_) {
     parents_[index_of(vertex)] = no_vertex;
     anchors_by_path_.emplace(path, vertex);
+  }
+}
+
+void PathTable::set_parent(const VertexTable& vertices, VertexId vertex, VertexId parent) {
+  parents_[index_of(vertex)] = parent;
+  const auto index = name_indexes_.by_parent.find(parent);
+  if (index == name_indexes_.by_parent.end()) return;
+  const HashedChild child{hash_of(vertices.name(vertex)), vertex};
+  index->second.insert(std::ranges::upper_bound(index->second, child.hash, {}, &HashedChild::hash),
+                       child);
+}
+
+void PathTable::set_anchor(VertexId vertex, const std::string& path) {
+  anchors_.emplace(vertex, path);
+  anchors_by_path_.emplace(path, vertex);
+}
+
+// The vertex may stay in its parent's index, where a search passes over it.
+void PathTable::remove(VertexId vertex) {
+  if (std::exchange(parents_[index_of(vertex)], no_vertex) != no_vertex) return;
+  if (const auto anchor = anchors_.extract(vertex)) {
+    auto row = anchors_by_path_.lower_bound(anchor.mapped());
+    while (row->second != vertex) ++row;
+    anchors_by_path_.erase(row);
   }
 }
 
@@ -96,8 +121,8 @@ void PathTable::find_children(const VertexTable& vertices, const Edges& edges, V
 
 const PathTable::NameIndex& PathTable::name_index(const VertexTable& vertices, const Edges& edges,
                                                   VertexId vertex) const {
-  const std::scoped_lock lock(name_indexes_mutex_);
-  NameIndex& index = name_indexes_[vertex];
+  const std::scoped_lock lock(name_indexes_.mutex);
+  NameIndex& index = name_indexes_.by_parent[vertex];
   if (index.empty()) {
     const auto children = edges.children(vertex);
     index.reserve(children.size());

@@ -3,6 +3,7 @@
 // stored as text.
 #pragma once
 
+#include <map>
 #include <mutex>
 #include <string>
 #include <string_view>
@@ -20,6 +21,9 @@ class PathTable {
 
   // The vertex whose path this one's continues, or no_vertex.
   VertexId parent(VertexId vertex) const { return parents_[index_of(vertex)]; }
+  bool has(VertexId vertex) const {
+    return parent(vertex) != no_vertex || anchors_.contains(vertex);
+  }
   const std::unordered_map<VertexId, std::string>& anchors() const { return anchors_; }
 
   // Returns false, and appends nothing, if the vertex has no path.
@@ -28,12 +32,27 @@ class PathTable {
   void find(const VertexTable& vertices, const Edges& edges, std::string_view path,
             std::vector<VertexId>& found) const;
 
+  // New vertices have no path until they are given a parent or a text.
+  void grow(std::size_t vertex_count) { grow_to(parents_, vertex_count, no_vertex); }
+  void set_parent(const VertexTable& vertices, VertexId vertex, VertexId parent);
+  void set_anchor(VertexId vertex, const std::string& path);
+  void remove(VertexId vertex);
+
  private:
   struct HashedChild {
     std::uint32_t hash;
     VertexId child;
   };
   using NameIndex = std::vector<HashedChild>;  // by rising hash
+  // A vertex with many children gets an index when a search first passes through it, so loading
+  // pays nothing for searches. A copy of the table starts without any.
+  struct NameIndexes {
+    NameIndexes() = default;
+    NameIndexes(const NameIndexes& /*other*/) {}
+
+    std::unordered_map<VertexId, NameIndex> by_parent;
+    std::mutex mutex;
+  };
 
   void find_children(const VertexTable& vertices, const Edges& edges, VertexId vertex,
                      std::string_view name, std::vector<VertexId>& found) const;
@@ -42,12 +61,8 @@ class PathTable {
 
   std::vector<VertexId> parents_;
   std::unordered_map<VertexId, std::string> anchors_;
-  std::unordered_multimap<std::string_view, VertexId> anchors_by_path_;
-
-  // A vertex with many children gets an index when a search first passes through it, so loading
-  // pays nothing for searches.
-  mutable std::unordered_map<VertexId, NameIndex> name_indexes_;
-  mutable std::mutex name_indexes_mutex_;
+  std::multimap<std::string, VertexId, std::less<>> anchors_by_path_;
+  mutable NameIndexes name_indexes_;
 };
 
 }  // namespace canopy

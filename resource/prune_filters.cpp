@@ -60,7 +60,7 @@ std::vector<bool> Filters::tracked_types(const Graph& graph, const Tree& tree) c
   std::vector<bool> tracked(graph.type_count());
   for (const Filter& filter : filters_)
     if (const auto type = graph.find_type(filter.low)) tracked[index_of(*type)] = true;
-  for (const SubtreeClass& subtree : tree.classes())
+  for (const SubtreeClass& subtree : tree.families())
     if (subtree.is_leaf()) tracked[index_of(subtree.type)] = true;
   return tracked;
 }
@@ -74,7 +74,7 @@ std::vector<std::vector<std::string>> Filters::totalled_types(const Graph& graph
     for (const auto& wanted : {wanted_by_all(name), wanted_by(name)})
       names.insert(wanted.begin(), wanted.end());
     if (name == "cluster")
-      for (const SubtreeClass& subtree : tree.classes())
+      for (const SubtreeClass& subtree : tree.families())
         if (const auto leaf = graph.type_name(subtree.type); subtree.is_leaf() && !mentions(leaf))
           names.emplace(leaf);
     totalled.emplace_back(names.begin(), names.end());

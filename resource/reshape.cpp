@@ -18,20 +18,21 @@ class Renumbering {
       return tree.class_of(root_position).multi_parent;
     };
     const bool is_ambiguous = has_aliases(from) || has_aliases(to);
-    for (std::uint32_t i = 0; i < from.size(); ++i) {
-      const VertexId old_id = from.vertex(TreePosition(i));
-      const VertexId vertex = new_ids.empty() ? old_id : new_ids[index_of(old_id)];
+    from.for_each_in(root_position, [&](TreePosition old) {
+      const VertexId vertex =
+          new_ids.empty() ? from.vertex(old) : new_ids[index_of(from.vertex(old))];
       if (vertex != no_vertex)
-        new_positions_[i] =
-            is_ambiguous ? on_same_route(TreePosition(i), vertex) : to.position_of(vertex);
-      if (new_positions_[i] == nowhere) lost_.push_back(TreePosition(i));
-    }
+        new_positions_[index_of(old)] =
+            is_ambiguous ? on_same_route(old, vertex) : to.position_of(vertex);
+      if (moved(old) == nowhere) lost_.push_back(old);
+    });
     touches_all_ =
         is_ambiguous || std::ranges::any_of(from.classes(), [&](const SubtreeClass& each) {
           return from.scale(each.type) != to.scale(each.type);
         });
     for (std::uint32_t block = 1; block < from.block_count(); ++block)
-      if (const TreePosition parent = from.parent(BlockId{block}); moved(parent) != nowhere)
+      if (const TreePosition parent = from.parent(BlockId{block});
+          parent != nowhere && moved(parent) != nowhere)
         has_new_columns_[index_of(parent)] = !have_same(parent, &Total::type);
   }
 
@@ -94,13 +95,15 @@ class Renumbering {
 }  // namespace
 
 std::vector<TreePosition> Ledger::reshape(Graph graph, std::span<const VertexId> new_ids) {
-  Tree tree(graph, graph.find_subsystem(graph_.subsystem_name(tree_.subsystem())).value());
+  Tree tree(graph, graph.find_subsystem(graph_.subsystem_name(tree_.subsystem())).value(),
+            Spare::beside_all_nodes);
   Renumbering renumbering(tree_, tree, new_ids);
   AggregatePlanners planners(graph, tree);
 
   // No InputError can come after this.
   close_all_gaps();
   job_index_.reset();
+  has_idle_shares_ = false;
   std::vector<JobId> touched;
   for (auto& [job, booking] : bookings_) {
     std::vector<Claim>& claims = booking.plan.claims;

@@ -1,4 +1,4 @@
-// The edges and paths of one subsystem of a Graph. It never changes, so copies of a graph share it.
+// The edges and paths of one subsystem of a Graph. Copies of a graph share it until one changes.
 #pragma once
 
 #include <string>

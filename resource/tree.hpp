@@ -1,9 +1,13 @@
 // The dominant subsystem as matching sees it: a tree numbered in depth-first order, so that a
 // subtree is a run of positions. A vertex with two parents has two positions, which are aliases.
+//
+// Once vertices have joined or left, there can be gaps: positions that no vertex has. So step from
+// one position to the next with next() and after(), and not by adding 1.
 #pragma once
 
 #include <algorithm>
 #include <bit>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -52,11 +56,14 @@ struct SubtreeClass {
     std::uint32_t count;
   };
 
+  SubtreeClassId id;
+  std::uint32_t family;  // in Tree::families
   TypeId type;
   Amount size;
   std::string unit;
   bool divisible;
   Amount amount;              // the size, times Tree::scale of the type
+  Amount least_amount;        // the same, except in a family
   std::vector<Part> parts;    // the children, by class; their classes have lower ids
   std::vector<Total> totals;  // of every type strictly beneath, by rising type
   std::uint32_t positions;    // in the subtree, its top included
@@ -82,29 +89,42 @@ struct SubtreeClass {
 struct Group {
   SubtreeClassId subtree;
   Mask members;
+
+  friend auto operator<=>(const Group&, const Group&) = default;
 };
+
+// Where a tree keeps spare places for vertices that may join. The root always has some.
+enum class Spare : std::uint8_t { at_the_root, beside_all_nodes };
 
 class TreeIndex;
 
 class Tree {
  public:
   // Throws InputError if the subsystem has no root or the tree passes a limit.
-  Tree(const Graph& graph, SubsystemId subsystem);
+  Tree(const Graph& graph, SubsystemId subsystem, Spare spare = Spare::at_the_root);
 
   SubsystemId subsystem() const { return subsystem_; }
-  std::size_t size() const { return positions_.size(); }
-  unsigned height() const { return height_; }  // the number of levels
+  std::size_t size() const { return positions_.size(); }  // gaps included
+  unsigned height() const { return height_; }             // the number of levels
 
   VertexId vertex(TreePosition position) const { return positions_[index_of(position)].vertex; }
   TreePosition parent(TreePosition position) const { return parent(block_bit(position).block); }
   unsigned depth(TreePosition position) const {
     return blocks_[index_of(block_bit(position).block)].depth;
   }
-  // One past the last position of the subtree. The children of p are p + 1, then each end() in
-  // turn.
+  // One past the run of positions that belong to the subtree, gaps included.
   TreePosition end(TreePosition position) const {
-    return TreePosition(index_of(position) + class_of(position).positions);
+    return is_branch(position) ? branches_[branch(position)].end
+                               : TreePosition(index_of(position) + 1);
   }
+  // The next position in depth-first order, and the first that follows the subtree. Past the last
+  // vertex, both give the end of the root.
+  TreePosition next(TreePosition position) const {
+    return skip_gap(TreePosition(index_of(position) + 1));
+  }
+  TreePosition after(TreePosition position) const { return skip_gap(end(position)); }
+  // The number that the position would have in a tree without gaps.
+  std::size_t ordinal(TreePosition position) const;
   bool is_beneath(TreePosition position, TreePosition top) const {
     return top < position && position < end(top);
   }
@@ -141,6 +161,10 @@ class Tree {
   const SubtreeClass& class_of(SubtreeClassId subtree) const { return classes_[index_of(subtree)]; }
   const SubtreeClass& class_of(TreePosition position) const { return class_of(class_id(position)); }
   std::span<const SubtreeClass> classes() const { return classes_; }
+  // Classes that differ only in sizes and counts are of one family. Even a machine of unlike nodes
+  // has few, so they answer the questions of which types lie where. Each is given as a class with
+  // the largest amounts and counts among its members, and with one part for each family in it.
+  std::span<const SubtreeClass> families() const { return families_; }
   TypeId type(TreePosition position) const { return class_of(position).type; }
   // Amounts of a type count thousandths if any vertex of the type is divisible.
   Amount scale(TypeId type) const { return scales_[index_of(type)]; }
@@ -176,29 +200,56 @@ class Tree {
 
   template <class Visit>
   void for_each_child(TreePosition position, Visit visit) const {
-    const TreePosition last = end(position);
-    for (TreePosition child{std::uint32_t(index_of(position) + 1)}; child < last;
-         child = end(child))
+    for (TreePosition child = next(position), last = end(position); child < last;
+         child = after(child))
       visit(child);
   }
+  // Visits the top and all beneath it, in depth-first order.
+  template <class Visit>
+  void for_each_in(TreePosition top, Visit visit) const {
+    for (const TreePosition last = end(top); top < last; top = next(top)) visit(top);
+  }
+
+  // Positions that no vertex has.
+  struct Gap {
+    TreePosition first, end;
+    std::uint32_t total = 0;  // the length of this gap and of all before it
+  };
+  std::span<const Gap> gaps() const { return gaps_; }  // rising, and no two meet
+
+  // Changes in place, which leave all other vertices their positions. The graph has changed
+  // already, no vertex has two parents, and every parent keeps the same types beneath it.
+  bool has_room(TreePosition parent, std::size_t children, std::size_t positions) const;
+  void graft(const Graph& graph, std::span<const std::pair<TreePosition, VertexId>> children);
+  void cut(const Graph& graph, std::span<const TreePosition> tops);
+  // Goes up when such a change gives another id to the class of a subtree that it did not touch.
+  std::uint64_t class_numbering() const { return class_numbering_; }
 
  private:
   class Builder;
+  class Editor;
   static constexpr std::uint32_t leaf_tag = 1U << 31;
 
   struct PositionRecord {
-    VertexId vertex;
-    std::uint32_t block_bit;
-    std::uint32_t tag;  // the index of its branch, or leaf_tag and its subtree class
+    VertexId vertex = no_vertex;  // in a gap
+    std::uint32_t block_bit = 0;
+    std::uint32_t tag = leaf_tag;  // the index of its branch, or leaf_tag and its subtree class
   };
   struct Branch {
     BlockRange blocks;
     SubtreeClassId subtree;
+    TreePosition end;
   };
   struct Block {
-    TreePosition parent, node;
+    TreePosition parent, node;  // a block that has left has no parent
     std::uint32_t first_member, layout, depth;
   };
+
+  void find_families();
+  TreePosition skip_gap(TreePosition position) const {
+    const bool is_in_gap = index_of(position) < size() && vertex(position) == no_vertex;
+    return is_in_gap ? std::ranges::upper_bound(gaps_, position, {}, &Gap::end)->end : position;
+  }
 
   SubsystemId subsystem_;
   unsigned height_ = 1;
@@ -206,8 +257,11 @@ class Tree {
   std::vector<TreePosition> first_positions_, members_;
   std::vector<Branch> branches_;
   std::vector<Block> blocks_;
-  std::vector<SubtreeClass> classes_;
+  std::vector<SubtreeClass> classes_, families_;
   std::vector<std::vector<Group>> layouts_;
+  std::map<std::vector<Group>, std::uint32_t> layout_numbers_;
+  std::vector<Gap> gaps_;
+  std::uint64_t class_numbering_ = 0;
   std::vector<Amount> scales_;
   std::unordered_map<VertexId, std::vector<TreePosition>> aliases_;
   std::shared_ptr<TreeIndex> index_;

@@ -34,9 +34,18 @@ void TreeIndex::for_each_of_type(const Tree& tree, TypeId type, TreePosition top
   ++visits_;
   const SubtreeClass& subtree = tree.class_of(top);
   if (subtree.type == type) visit(top);
-  if (subtree.total_index(type))
-    tree.for_each_child(top,
-                        [&](TreePosition child) { for_each_of_type(tree, type, child, visit); });
+  if (!subtree.total_index(type)) return;
+  const BlockRange blocks = tree.blocks(top);
+  for (std::uint32_t i = blocks.first; i < blocks.end; ++i)
+    for (auto [id, members] : tree.groups(BlockId{i}))
+      while (members != 0) {
+        const TreePosition child = tree.member(BlockId{i}, pop_lowest(members));
+        // Only the class is read, and not the record of each of many siblings.
+        if (tree.class_of(id).total_index(type))
+          for_each_of_type(tree, type, child, visit);
+        else if (tree.class_of(id).type == type)
+          visit(child);
+      }
 }
 
 std::vector<TreePosition> TreeIndex::named(const Graph& graph, const Tree& tree,
@@ -96,9 +105,10 @@ std::vector<TreePosition> TreeIndex::tops_of_ranks(const Graph& graph, const Tre
       return position == nowhere ? -1 : graph.vertices().rank(tree.vertex(position));
     };
     Table table;
-    for (std::uint32_t i = 0; i < tree.size(); ++i)
-      if (const TreePosition position{i}; rank_of(position) != rank_of(tree.parent(position)))
+    tree.for_each_in(root_position, [&](TreePosition position) {
+      if (rank_of(position) != rank_of(tree.parent(position)))
         table.emplace_back(rank_of(position), position);
+    });
     visits_ += tree.size();
     std::ranges::sort(table);
     tops_by_rank_ = std::move(table);

@@ -55,15 +55,26 @@ KindId VertexTable::intern_kind(const Kind& kind) {
 }
 
 void VertexTable::reserve(std::size_t count) {
-  kind_ids_.reserve(count);
+  reserve_with_headroom(kind_ids_, count);
   ids_.reserve(count);
   ranks_.reserve(count);
 }
 
+VertexId VertexTable::add_copy(KindId kind, const Graph& graph, VertexId vertex) {
+  const VertexTable& source = graph.vertices();
+  const VertexId copy = add(kind, source.id(vertex), source.rank(vertex));
+  set_uniq_id(copy, source.uniq_id(vertex));
+  if (const std::string* name = source.own_name(vertex)) set_name(copy, *name);
+  set_properties(copy, graph.properties(vertex));
+  return copy;
+}
+
 void VertexTable::set_uniq_id(VertexId vertex, std::int64_t uniq_id) {
-  assert(index_of(vertex) >= uniq_ids_.size());
   if (uniq_id == std::int64_t(index_of(vertex))) return;
-  while (uniq_ids_.size() < index_of(vertex)) uniq_ids_.push_back(uniq_ids_.size());
+  if (uniq_ids_.size() == 0) first_own_uniq_id_ = index_of(vertex);
+  const auto next = [&] { return first_own_uniq_id_ + uniq_ids_.size(); };
+  assert(index_of(vertex) >= next());
+  while (next() < index_of(vertex)) uniq_ids_.push_back(next());
   uniq_ids_.push_back(uniq_id);
 }
 

@@ -15,29 +15,30 @@
 #include <vector>
 
 #include "resource/graph.hpp"
+#include "resource/headroom.hpp"
 
 namespace canopy {
 
 // 64-bit numbers in 32 bits each, since nearly all of them are small.
 class NumberColumn {
  public:
-  std::int64_t operator[](VertexId vertex) const {
-    const std::int32_t number = narrow_[index_of(vertex)];
-    return number == is_wide ? wide_.at(vertex) : number;
+  std::int64_t operator[](std::size_t index) const {
+    const std::int32_t number = narrow_[index];
+    return number == is_wide ? wide_.at(index) : number;
   }
   void push_back(std::int64_t number) {
     const bool fits = number > is_wide && number <= std::numeric_limits<std::int32_t>::max();
-    if (!fits) wide_.emplace(VertexId(narrow_.size()), number);
+    if (!fits) wide_.emplace(narrow_.size(), number);
     narrow_.push_back(fits ? std::int32_t(number) : is_wide);
   }
-  void reserve(std::size_t count) { narrow_.reserve(count); }
+  void reserve(std::size_t count) { reserve_with_headroom(narrow_, count); }
   std::size_t size() const { return narrow_.size(); }
 
  private:
   static constexpr std::int32_t is_wide = std::numeric_limits<std::int32_t>::min();
 
   std::vector<std::int32_t> narrow_;
-  std::unordered_map<VertexId, std::int64_t> wide_;
+  std::unordered_map<std::size_t, std::int64_t> wide_;
 };
 
 // A field that few vertices have. It costs nothing past the last vertex that has it.
@@ -73,10 +74,11 @@ class VertexTable {
 
   KindId kind_id(VertexId vertex) const { return kind_ids_[index_of(vertex)]; }
   const Kind& kind(VertexId vertex) const { return kinds_[index_of(kind_id(vertex))]; }
-  std::int64_t id(VertexId vertex) const { return ids_[vertex]; }
-  std::int64_t rank(VertexId vertex) const { return ranks_[vertex]; }
+  std::int64_t id(VertexId vertex) const { return ids_[index_of(vertex)]; }
+  std::int64_t rank(VertexId vertex) const { return ranks_[index_of(vertex)]; }
   std::int64_t uniq_id(VertexId vertex) const {
-    return index_of(vertex) < uniq_ids_.size() ? uniq_ids_[vertex] : std::int64_t(index_of(vertex));
+    const std::size_t index = index_of(vertex) - first_own_uniq_id_;
+    return index < uniq_ids_.size() ? uniq_ids_[index] : std::int64_t(index_of(vertex));
   }
   const Properties& properties(VertexId vertex) const;
 
@@ -106,6 +108,8 @@ class VertexTable {
     ranks_.push_back(rank);
     return VertexId(size() - 1);
   }
+  // Adds one with the fields that a vertex of another graph has now.
+  VertexId add_copy(KindId kind, const Graph& graph, VertexId vertex);
   // Only for the vertex that was added last.
   void set_uniq_id(VertexId vertex, std::int64_t uniq_id);
   void set_name(VertexId vertex, std::string_view name);
@@ -128,7 +132,9 @@ class VertexTable {
 
   std::vector<KindId> kind_ids_;
   NumberColumn ids_, ranks_;
-  NumberColumn uniq_ids_;  // ends with the last one that differs from the vertex's own number
+  // From the first to the last one that differs from the vertex's own number.
+  NumberColumn uniq_ids_;
+  std::size_t first_own_uniq_id_ = 0;
   SparseColumn<std::string> own_names_;
   std::set<TypeId> types_with_own_names_;
   SparseColumn<Properties> properties_;

@@ -253,7 +253,7 @@ class Engine {
   void require_free_id(JobId job) const;
   void require_live(JobId job) const;
   void record(const Answer& answer, std::string_view source);
-  void apply(TopologyChange change);
+  void apply(const TopologyChange& change);
 
   void move_clock(Time now);
   void begin_reservation(JobId job);

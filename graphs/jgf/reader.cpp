@@ -8,19 +8,22 @@
 #include "graphs/jgf/references.hpp"
 #include "graphs/jgf/scanner.hpp"
 #include "graphs/sets.hpp"
-#include "resource/graph_builder.hpp"
+#include "resource/graft_builder.hpp"
 #include "resource/text/quote.hpp"
 
 namespace canopy {
 namespace {
 
-// Adds one file to a machine, which may be empty.
+// Reads one file into a GraphBuilder, or into a GraftBuilder if it is to join a machine.
+template <class Builder>
 class JgfLoader {
  public:
-  JgfLoader(Source source, JgfRoot root) : source_(source), root_(root) { builder_.hide_units(); }
-  JgfLoader(Source source, const Graph& base) : source_(source), base_(&base), builder_(base) {}
+  JgfLoader(Source source, JgfRoot root, Builder builder)
+      : source_(source), root_(root), builder_(std::move(builder)) {
+    builder_.hide_units();
+  }
 
-  Graph load() && {
+  auto load() && {
     scan({[this](const JgfNode& node) { add_node(node); },
           [this](const JgfEdge& edge) { add_edge(edge); }});
     by_path_ = {};
@@ -35,6 +38,8 @@ class JgfLoader {
   }
 
  private:
+  static constexpr bool joins = std::is_same_v<Builder, GraftBuilder>;
+
   void scan(const JgfVisitor& visitor) const { scan_jgf(source_, root_, visitor); }
 
   void add_node(const JgfNode& node) {
@@ -45,14 +50,11 @@ class JgfLoader {
   // The vertex that already has the node's rank and one of its paths, or no_vertex.
   VertexId same_vertex(const JgfNode& node) {
     for (const JgfNode::Path& path : node.paths) {
-      const auto has_rank = [&](VertexId vertex) {
-        return builder_.vertices().rank(vertex) == node.rank;
-      };
-      if (base_)
-        for (const VertexId vertex : base_->find_path(path.text))
-          if (has_rank(vertex)) return vertex;
+      if constexpr (joins)
+        for (const VertexId old : builder_.base().find_path(path.text))
+          if (builder_.base().rank(old) == node.rank) return builder_.stand_in(old);
       const VertexId earlier = by_path_.find(path.text, node.rank, [&](VertexId vertex) {
-        return has_rank(vertex) &&
+        return builder_.vertices().rank(vertex) == node.rank &&
                builder_.path(builder_.subsystem(path.subsystem), vertex) == path.text;
       });
       if (earlier != no_vertex) return earlier;
@@ -92,7 +94,8 @@ class JgfLoader {
   void add_edge(const JgfEdge& edge) {
     const VertexId parent = end_of_edge(edge.source, "source");
     const VertexId child = end_of_edge(edge.target, "target");
-    if (base_ && index_of(std::max(parent, child)) < base_->vertex_count()) return;
+    if constexpr (joins)
+      if (builder_.is_stand_in(parent) && builder_.is_stand_in(child)) return;
     const SubsystemId subsystem = subsystem_of(edge);
     // A recipe can give the way back any name, so the paths have to tell.
     const bool may_lead_back = !edge.relation.empty() && edge.relation != "contains";
@@ -135,17 +138,20 @@ class JgfLoader {
   }
 
   Source source_;
-  JgfRoot root_ = JgfRoot::document;
-  const Graph* base_ = nullptr;
-  GraphBuilder builder_;
+  JgfRoot root_;
+  Builder builder_;
   References references_;
   PathIndex by_path_;  // the file's new vertices
 };
 
 }  // namespace
 
-Graph read_jgf(Source source, JgfRoot root) { return JgfLoader(source, root).load(); }
+Graph read_jgf(Source source, JgfRoot root) {
+  return JgfLoader(source, root, GraphBuilder()).load();
+}
 
-Graph attach_jgf(const Graph& graph, Source source) { return JgfLoader(source, graph).load(); }
+Graft read_jgf_graft(const Graph& graph, Source source) {
+  return JgfLoader(source, JgfRoot::document, GraftBuilder(graph)).load();
+}
 
 }  // namespace canopy

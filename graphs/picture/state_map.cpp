@@ -12,7 +12,7 @@ StateMap::StateMap(const Ledger& ledger, TreePosition scope)
       graph_(ledger.graph()),
       tree_(ledger.tree()),
       scope_(scope),
-      states_(tree_.class_of(scope).positions) {
+      states_(index_of(tree_.end(scope)) - index_of(scope)) {
   gather_uses();
   State from_above = State::free;
   const auto raise = [&](TreePosition position, State state) {
@@ -65,36 +65,36 @@ State StateMap::settle(TreePosition position, State from_above) {
 
 bool StateMap::are_alike(TreePosition one, TreePosition other) const {
   if (tree_.class_id(one) != tree_.class_id(other) || state(one) != state(other)) return false;
-  const std::size_t shift = index_of(other) - index_of(one);
-  const auto shifted = [&](Use use) {
-    use.position = TreePosition(index_of(use.position) + shift);
-    return use;
+  const auto seen_from = [&](TreePosition top) {
+    return [this, first = tree_.ordinal(top)](Use use) {
+      use.position = TreePosition(tree_.ordinal(use.position) - first);
+      return use;
+    };
   };
-  if (!std::ranges::equal(uses_within(one), uses_within(other), {}, shifted)) return false;
-  for (std::size_t i = index_of(one); i < index_of(tree_.end(one)); ++i) {
-    const VertexId left = tree_.vertex(TreePosition(i)),
-                   right = tree_.vertex(TreePosition(i + shift));
-    if (state(TreePosition(i)) != state(TreePosition(i + shift)) ||
-        graph_.properties(left) != graph_.properties(right))
+  if (!std::ranges::equal(uses_within(one), uses_within(other), {}, seen_from(one),
+                          seen_from(other)))
+    return false;
+  for (const TreePosition end = tree_.end(one); one < end;
+       one = tree_.next(one), other = tree_.next(other))
+    if (state(one) != state(other) ||
+        graph_.properties(tree_.vertex(one)) != graph_.properties(tree_.vertex(other)))
       return false;
-  }
   return true;
 }
 
 TotalsByType StateMap::totals(std::span<const TreePosition> tops) const {
   TotalsByType totals_by_type;
   std::unordered_set<VertexId> seen;
-  for (const TreePosition top : tops) {
-    for (std::size_t i = index_of(top); i < index_of(tree_.end(top)); ++i) {
-      const SubtreeClass& subtree = tree_.class_of(TreePosition(i));
-      if (subtree.multi_parent && !seen.insert(tree_.vertex(TreePosition(i))).second) continue;
-      const State own = state(TreePosition(i));
+  for (const TreePosition top : tops)
+    tree_.for_each_in(top, [&](TreePosition position) {
+      const SubtreeClass& subtree = tree_.class_of(position);
+      if (subtree.multi_parent && !seen.insert(tree_.vertex(position)).second) return;
+      const State own = state(position);
       if (subtree.divisible && (own == State::shared || own == State::reserved))
-        add_pool(TreePosition(i), totals_by_type[subtree.type]);
+        add_pool(position, totals_by_type[subtree.type]);
       else
         totals_by_type[subtree.type][own] += subtree.amount;
-    }
-  }
+    });
   return totals_by_type;
 }
 

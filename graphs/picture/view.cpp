@@ -136,8 +136,8 @@ class Folder {
 
   // Whether the box's own state, jobs and properties tell of all that lies in its vertices.
   bool is_plain(const Box& box, TreePosition member) const {
-    for (std::size_t i = index_of(member) + 1; i < index_of(tree_.end(member)); ++i)
-      if (!properties(TreePosition(i)).empty()) return false;
+    for (TreePosition each = tree_.next(member); each < tree_.end(member); each = tree_.next(each))
+      if (!properties(each).empty()) return false;
     return box.jobs.running.size() <= 1 &&
            std::ranges::all_of(box.totals_by_type, [&](const auto& entry) {
              return entry.second[box.state] == entry.second.total();

@@ -45,7 +45,7 @@ Entry subject_of(const Tree& tree, const Graph& graph, const Entry& top) {
     return subtree.type == inner.type && (!subtree.is_leaf() || graph.is_node_type(subtree.type));
   };
   if (top.with.entries.size() == 1 && !top.is_or_slot() &&
-      std::ranges::any_of(tree.classes(), is_container))
+      std::ranges::any_of(tree.families(), is_container))
     return inner;
   Entry one_slot = top;
   one_slot.most_per_host = 1;
@@ -208,8 +208,7 @@ class CensusTaker {
     const auto classes = tree_.classes();
     const auto pool = std::ranges::find(classes, entry.type, &SubtreeClass::type);
     if (pool == classes.end()) return {double(shortage.needed) / double(entry.per_count), 0};
-    const double per_unit =
-        double(entry.fits[pool - classes.begin()].factor) * double(tree_.scale(entry.type));
+    const double per_unit = double(entry.fit(*pool).factor) * double(tree_.scale(entry.type));
     return {double(shortage.needed) / per_unit, double(shortage.free) / per_unit, pool->unit};
   }
 

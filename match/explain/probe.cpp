@@ -70,7 +70,8 @@ Amount Probe::free_beneath(const Entry& entry, TreePosition scope) const {
       members &=
           walk_.availability().unheld_and_up(block) & ~search_.context.node_mask.closed_gpus(block);
       if (has_the_type && counts_in_bulk) {
-        free = capped_sum(free, capped_product(entry.fit(subtree).weight, std::popcount(members)));
+        free = capped_sum(
+            free, capped_product(entry.weight(tree_.class_of(subtree)), std::popcount(members)));
         continue;
       }
       while (members != 0) {

@@ -37,7 +37,7 @@ class Finder {
         totalled_(filters.totalled_types(graph_, tree_)) {}
 
   Found find(const FindExpression& expression) {
-    Found found{.claims = with_ancestors(select(expression, all()))};
+    Found found{.claims = with_ancestors(select(expression, all_))};
     if (shows_usage_) {
       std::erase_if(found.claims, [&](const Claim& claim) { return !has_totals(claim.place); });
       found.usage = usage_of(found.claims);
@@ -68,7 +68,7 @@ class Finder {
         {"agfilter", &Finder::agfilter},
     };
     if (expression.series.empty())
-      return (this->*row_named(predicates, expression.key, "key").select)(expression, scope);
+      return (this->*row_named(predicates, expression.key, "key").select)(expression, scope) & all_;
     Positions positions = scope;
     for (const FindExpression& part : expression.series)
       positions =
@@ -147,7 +147,7 @@ class Finder {
     const std::string value = lower_case(term.value);
     const bool wanted = value == "t" || (value != "f" && is_first_of(term, "true", "false"));
     shows_usage_ |= wanted;
-    return wanted ? all() : Positions();
+    return wanted ? all_ : Positions();
   }
 
   enum class Stage { allocated, reserved };
@@ -190,7 +190,11 @@ class Finder {
       for_each_listed(tree_, booking->plan.claims, visit);
   }
 
-  Positions all() const { return {root_position, tree_.end(root_position)}; }
+  static Positions all_of(const Tree& tree) {
+    Positions::Builder gaps;
+    for (const Tree::Gap& gap : tree.gaps()) gaps.add(gap.first, gap.end);
+    return std::move(gaps).build().complement(tree.end(root_position));
+  }
   Positions these_or_the_rest(Positions positions, bool wants_these) const {
     return wants_these ? std::move(positions) : positions.complement(tree_.end(root_position));
   }
@@ -260,6 +264,7 @@ class Finder {
   const Ledger& ledger_;
   const Graph& graph_;
   const Tree& tree_;
+  const Positions all_ = all_of(tree_);
   const std::vector<bool> tracked_;
   const std::vector<std::vector<std::string>> totalled_;
   std::optional<JobId> last_job_;

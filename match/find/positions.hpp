@@ -29,8 +29,6 @@ class Positions {
   };
 
   Positions() = default;
-  Positions(TreePosition first, TreePosition end)
-      : ids_(std::vector{IdRange{number(first), number(end) - 1}}) {}
 
   bool empty() const { return ids_.empty(); }
   std::size_t size() const { return ids_.size(); }

@@ -17,8 +17,9 @@ NodeIndex::NodeIndex(const Graph& graph) {
   for (std::uint32_t kind = 0; kind < is_node_kind.size(); ++kind)
     is_node_kind[kind] = graph.is_node_type(graph.kind(KindId{kind}).type);
 
-  for (std::uint32_t i = 0, count = graph.vertex_count(); i < count; ++i)
-    if (is_node_kind[index_of(graph.kind_id(VertexId{i}))]) nodes_.push_back(VertexId{i});
+  graph.for_each_vertex([&](VertexId vertex) {
+    if (is_node_kind[index_of(graph.kind_id(vertex))]) nodes_.push_back(vertex);
+  });
   for (const VertexId node : nodes_) {
     by_rank_.push_back({graph.rank(node), node});
     by_name_.push_back({key_of(graph.name(node)), node});

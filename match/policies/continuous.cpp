@@ -42,9 +42,9 @@ class RankPlacement::Search {
 
   // Both tries return the position from which the next first node is sought.
   TreePosition try_run(TreePosition first) {
-    if (!start_at(first)) return tree_.end(first);
+    if (!start_at(first)) return tree_.after(first);
     while (left_ > 0) {
-      const TreePosition node = next_node(tree_.end(shares_.back().node));
+      const TreePosition node = next_node(tree_.after(shares_.back().node));
       // A run that starts between the first node and this one would break here too.
       if (node == nowhere || !is_eligible(node) || partition_of(node) != partition_of(first))
         return node;
@@ -57,19 +57,19 @@ class RankPlacement::Search {
 
   TreePosition try_scattered(TreePosition first) {
     const auto partition = partition_of(first);
-    if (short_partitions_.contains(partition) || !start_at(first)) return tree_.end(first);
+    if (short_partitions_.contains(partition) || !start_at(first)) return tree_.after(first);
     const auto fill = [&](Lap lap) {
       for (TreePosition from = lap.from; left_ > 0;) {
         const TreePosition node = next_eligible(from);
         if (node >= lap.end) return;
         if (partition_of(node) == partition) give(node, offers_.free_slots(node, left_));
-        from = tree_.end(node);
+        from = tree_.after(node);
       }
     };
-    if (first >= policy_.cursor_) fill({tree_.end(first), nowhere});
-    fill({first >= policy_.cursor_ ? root_position : tree_.end(first), policy_.cursor_});
+    if (first >= policy_.cursor_) fill({tree_.after(first), nowhere});
+    fill({first >= policy_.cursor_ ? root_position : tree_.after(first), policy_.cursor_});
     if (left_ > 0) short_partitions_.insert(partition);
-    return tree_.end(first);
+    return tree_.after(first);
   }
 
   bool start_at(TreePosition first) {
@@ -95,13 +95,13 @@ class RankPlacement::Search {
       return node == colocated_with_->end() ? nowhere : *node;
     }
     TreePosition node = offers_.next_with_room(from);
-    while (node != nowhere && !is_eligible(node)) node = offers_.next_with_room(tree_.end(node));
+    while (node != nowhere && !is_eligible(node)) node = offers_.next_with_room(tree_.after(node));
     return node;
   }
 
   TreePosition next_node(TreePosition from) const {
     while (index_of(from) < tree_.size() && tree_.type(from) != node_type_)
-      from = tree_.class_of(from).has_nodes ? TreePosition(index_of(from) + 1) : tree_.end(from);
+      from = tree_.class_of(from).has_nodes ? tree_.next(from) : tree_.after(from);
     return index_of(from) < tree_.size() ? from : nowhere;
   }
 
@@ -112,7 +112,7 @@ class RankPlacement::Search {
 
   bool has_untagged_node(const std::optional<std::string>& partition) const {
     for (TreePosition node = next_node(root_position); node != nowhere;
-         node = next_node(tree_.end(node)))
+         node = next_node(tree_.after(node)))
       if (!policy_.ever_tagged_.contains(node) &&
           (!partition ||
            is_in_partition(ledger_.graph().properties(tree_.vertex(node)), *partition)))
@@ -152,7 +152,12 @@ void RankPlacement::note_booked(const Ledger& ledger, JobId job, const Placement
 
 void RankPlacement::note_machine(const Ledger& /*ledger*/, const Filters& /*filters*/,
                                  std::span<const TreePosition> new_positions) {
-  if (new_positions.empty()) return;
+  if (!new_positions.empty()) move_to(new_positions);
+  // A tag whose nodes are all gone starts anew.
+  std::erase_if(tagged_nodes_, [](const auto& tagged) { return tagged.second.empty(); });
+}
+
+void RankPlacement::move_to(std::span<const TreePosition> new_positions) {
   const auto move = [&](std::set<TreePosition>& nodes) {
     for (const TreePosition node : std::exchange(nodes, {}))
       if (new_positions[index_of(node)] != nowhere) nodes.insert(new_positions[index_of(node)]);
@@ -162,19 +167,27 @@ void RankPlacement::note_machine(const Ledger& /*ledger*/, const Filters& /*filt
       std::ranges::find_if(rest, [](TreePosition position) { return position != nowhere; });
   cursor_ = kept == rest.end() ? root_position : *kept;
   for (auto& [tag, nodes] : tagged_nodes_) move(nodes);
-  // A tag whose nodes are all gone starts anew.
-  std::erase_if(tagged_nodes_, [](const auto& tagged) { return tagged.second.empty(); });
   move(ever_tagged_);
 }
 
-PolicyState RankPlacement::state() const {
-  const auto numbers_of = [](const std::set<TreePosition>& nodes) {
+void RankPlacement::note_leaving(const Tree& tree, TreePosition top) {
+  const auto forget = [&](std::set<TreePosition>& nodes) {
+    nodes.erase(nodes.lower_bound(top), nodes.lower_bound(tree.end(top)));
+  };
+  if (cursor_ == top || tree.is_beneath(cursor_, top))
+    cursor_ = index_of(tree.after(top)) < tree.size() ? tree.after(top) : root_position;
+  for (auto& [tag, nodes] : tagged_nodes_) forget(nodes);
+  forget(ever_tagged_);
+}
+
+PolicyState RankPlacement::state(const Tree& tree) const {
+  const auto numbers_of = [&](const std::set<TreePosition>& nodes) {
     std::vector<std::int64_t> numbers;
     numbers.reserve(nodes.size());
-    for (const TreePosition node : nodes) numbers.push_back(std::int64_t(node));
+    for (const TreePosition node : nodes) numbers.push_back(PolicyFact::number_for(node, tree));
     return numbers;
   };
-  PolicyState state{{"cursor", {}, {std::int64_t(cursor_)}},
+  PolicyState state{{"cursor", {}, {PolicyFact::number_for(cursor_, tree)}},
                     {"ever-tagged", {}, numbers_of(ever_tagged_)}};
   for (const auto& [tag, nodes] : tagged_nodes_) {
     state.push_back({"tag", {tag.first}, numbers_of(nodes)});

@@ -18,7 +18,8 @@ class RankPlacement : public ById {
   void note_booked(const Ledger& ledger, JobId job, const PlacementOptions& options) override;
   void note_machine(const Ledger& ledger, const Filters& filters,
                     std::span<const TreePosition> new_positions) override;
-  PolicyState state() const override;
+  void note_leaving(const Tree& tree, TreePosition top) override;
+  PolicyState state(const Tree& tree) const override;
   void restore(const Tree& tree, const PolicyFact& fact) override;
 
  protected:
@@ -27,6 +28,8 @@ class RankPlacement : public ById {
 
  private:
   class Search;
+
+  void move_to(std::span<const TreePosition> new_positions);
   // A tag, and the partition if the task names one.
   using Tag = std::pair<std::string, std::optional<std::string>>;
 

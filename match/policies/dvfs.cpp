@@ -68,6 +68,7 @@ void Dvfs::note_released(JobId job) {
 
 void Dvfs::note_machine(const Ledger& /*ledger*/, const Filters& /*filters*/,
                         std::span<const TreePosition> new_positions) {
+  if (new_positions.empty()) return;
   nodes_of_jobs_.clear();
   for (auto& [old_position, node] : std::exchange(nodes_, {})) {
     const TreePosition position = new_positions[index_of(old_position)];
@@ -77,12 +78,24 @@ void Dvfs::note_machine(const Ledger& /*ledger*/, const Filters& /*filters*/,
   }
 }
 
-PolicyState Dvfs::state() const {
+void Dvfs::note_leaving(const Tree& tree, TreePosition top) {
+  const auto first = nodes_.lower_bound(top), end = nodes_.lower_bound(tree.end(top));
+  for (const auto& [position, node] : std::ranges::subrange(first, end))
+    for (const auto& [job, request] : node.requests) {
+      auto use = nodes_of_jobs_.equal_range(job).first;
+      while (use->second != position) ++use;
+      nodes_of_jobs_.erase(use);
+    }
+  nodes_.erase(first, end);
+}
+
+PolicyState Dvfs::state(const Tree& tree) const {
   PolicyState state;
   for (const auto& [position, node] : nodes_) {
-    if (node.last_mhz) state.push_back({"last-mhz", {}, {std::int64_t(position), *node.last_mhz}});
+    const std::int64_t number = PolicyFact::number_for(position, tree);
+    if (node.last_mhz) state.push_back({"last-mhz", {}, {number, *node.last_mhz}});
     for (const auto& [job, request] : node.requests)
-      state.push_back({"requested-mhz", {}, {std::int64_t(position), request, number_of(job)}});
+      state.push_back({"requested-mhz", {}, {number, request, number_of(job)}});
   }
   return state;
 }

@@ -21,7 +21,8 @@ class Dvfs : public Policy {
   void note_released(JobId job) override;
   void note_machine(const Ledger& ledger, const Filters& filters,
                     std::span<const TreePosition> new_positions) override;
-  PolicyState state() const override;
+  void note_leaving(const Tree& tree, TreePosition top) override;
+  PolicyState state(const Tree& tree) const override;
   void restore(const Tree& tree, const PolicyFact& fact) override;
 
  private:

@@ -63,12 +63,19 @@ void FirstFound::note_machine(const Ledger& ledger, const Filters& filters,
   const Tree& tree = ledger.tree();
   counted_types_ = filters.look_order_types(ledger.graph());
   tracked_ = filters.tracked_types(ledger.graph(), tree);
-  const LookOrder old = std::exchange(order_, LookOrder(tree));
+  const LookOrder old = new_positions.empty() ? LookOrder() : std::exchange(order_, {});
+  order_.grow(tree);
   for (const auto [key, old_position] : old.keys()) {
     const TreePosition position =
         old_position == nowhere ? nowhere : new_positions[index_of(old_position)];
     if (position != nowhere && tree.is_branch(position)) order_.set_key(tree, position, key);
   }
+}
+
+void FirstFound::note_leaving(const Tree& tree, TreePosition top) {
+  tree.for_each_in(top, [&](TreePosition position) {
+    if (tree.is_branch(position)) order_.forget(tree, position);
+  });
 }
 
 void FirstFound::note_matched_without_booking(const Ledger& ledger, const Plan& plan) {
@@ -89,10 +96,13 @@ void FirstFound::note_adopted(const Ledger& ledger, const Plan& plan) {
   });
 }
 
-PolicyState FirstFound::state() const {
+PolicyState FirstFound::state(const Tree& tree) const {
+  std::vector<LookOrder::Keyed> keys(order_.keys().begin(), order_.keys().end());
+  std::ranges::sort(keys, {}, &LookOrder::Keyed::position);
   PolicyFact fact{"look-order"};
-  for (const auto [key, position] : order_.keys())
-    if (position != nowhere) fact.numbers.insert(fact.numbers.end(), {std::int64_t(position), key});
+  for (const auto [key, position] : keys)
+    if (position != nowhere)
+      fact.numbers.insert(fact.numbers.end(), {PolicyFact::number_for(position, tree), key});
   return fact.numbers.empty() ? PolicyState{} : PolicyState{std::move(fact)};
 }
 

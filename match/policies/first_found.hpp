@@ -21,7 +21,8 @@ class FirstFound : public ById {
   }
   void note_matched_without_booking(const Ledger& ledger, const Plan& plan) override;
   void note_adopted(const Ledger& ledger, const Plan& plan) override;
-  PolicyState state() const override;
+  void note_leaving(const Tree& tree, TreePosition top) override;
+  PolicyState state(const Tree& tree) const override;
   void restore(const Tree& tree, const PolicyFact& fact) override;
 
  private:

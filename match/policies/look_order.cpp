@@ -1,6 +1,16 @@
 #include "match/policies/look_order.hpp"
 
+#include <utility>
+
+#include "resource/headroom.hpp"
+
 namespace canopy {
+
+void LookOrder::grow(const Tree& tree) {
+  grow_to(keys_, tree.branch_count());
+  grow_to(keyed_, tree.block_count());
+  grow_to(tiers_, 1 + tree.branch_count());
+}
 
 void LookOrder::sort(const Ledger& ledger, std::span<TreePosition> siblings) const {
   const Tree& tree = ledger.tree();
@@ -19,22 +29,29 @@ void LookOrder::set_key(const Tree& tree, TreePosition position, Amount key) {
     move_to_tier(tree, position, key);
 }
 
-void LookOrder::move_to_tier(const Tree& tree, TreePosition position, Amount key) {
+std::vector<LookOrder::Tier>::iterator LookOrder::tier_of(std::vector<Tier>& tiers, Amount key,
+                                                          BlockId block) {
+  return std::ranges::lower_bound(tiers, std::pair(key, block), std::greater{},
+                                  [](const Tier& tier) { return std::pair(tier.key, tier.block); });
+}
+
+void LookOrder::forget(const Tree& tree, TreePosition position) {
+  const Keyed old = std::exchange(keys_[tree.branch(position)], {});
+  if (old.position == nowhere) return;
   const BlockBit at = tree.block_bit(position);
+  keyed_[index_of(at.block)] &= ~at.mask();
   std::vector<Tier>& tiers = tiers_[tiers_index(tree, tree.parent(position))];
-  const auto tier_of = [&](Amount wanted) {
-    return std::ranges::lower_bound(
-        tiers, std::pair(wanted, at.block), std::greater{},
-        [](const Tier& tier) { return std::pair(tier.key, tier.block); });
-  };
-  Keyed& keyed = keys_[tree.branch(position)];
-  if (keyed.position != nowhere) {
-    const auto old = tier_of(keyed.key);
-    if ((old->members &= ~at.mask()) == 0) tiers.erase(old);
-  }
-  keyed = {key, position};
+  const auto tier = tier_of(tiers, old.key, at.block);
+  if ((tier->members &= ~at.mask()) == 0) tiers.erase(tier);
+}
+
+void LookOrder::move_to_tier(const Tree& tree, TreePosition position, Amount key) {
+  forget(tree, position);
+  const BlockBit at = tree.block_bit(position);
+  keys_[tree.branch(position)] = {key, position};
   keyed_[index_of(at.block)] |= at.mask();
-  const auto tier = tier_of(key);
+  std::vector<Tier>& tiers = tiers_[tiers_index(tree, tree.parent(position))];
+  const auto tier = tier_of(tiers, key, at.block);
   if (tier != tiers.end() && tier->key == key && tier->block == at.block)
     tier->members |= at.mask();
   else

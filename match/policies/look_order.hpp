@@ -18,13 +18,13 @@ class LookOrder {
     TreePosition position = nowhere;  // until it is given a key
   };
 
-  LookOrder() = default;
-  explicit LookOrder(const Tree& tree)
-      : keys_(tree.branch_count()), keyed_(tree.block_count()), tiers_(tree.branch_count() + 1) {}
+  // Makes room for the vertices that the tree has gained.
+  void grow(const Tree& tree);
 
   // By Tree::branch, since leaves have none.
   std::span<const Keyed> keys() const { return keys_; }
   void set_key(const Tree& tree, TreePosition position, Amount key);
+  void forget(const Tree& tree, TreePosition position);
 
   void sort(const Ledger& ledger, std::span<TreePosition> siblings) const;
 
@@ -71,8 +71,9 @@ class LookOrder {
   };
 
   static std::size_t tiers_index(const Tree& tree, TreePosition parent) {
-    return parent == nowhere ? tree.branch_count() : tree.branch(parent);
+    return parent == nowhere ? 0 : 1 + tree.branch(parent);
   }
+  static std::vector<Tier>::iterator tier_of(std::vector<Tier>& tiers, Amount key, BlockId block);
   void move_to_tier(const Tree& tree, TreePosition position, Amount key);
 
   std::vector<Keyed> keys_;               // by branch

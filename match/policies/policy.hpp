@@ -93,15 +93,17 @@ class Policy {
   }
 
   // A policy's own state moves only through these, so a failed or dry match leaves it alone. The
-  // machine is announced before all else, with no `new_positions`, and again when it is reshaped.
+  // machine is announced before all else, and again after each change. `new_positions` is empty if
+  // no vertex has moved, and then any that left were announced just before they did.
   virtual void note_machine(const Ledger& /*ledger*/, const Filters& /*filters*/,
                             std::span<const TreePosition> /*new_positions*/) {}
+  virtual void note_leaving(const Tree& /*tree*/, TreePosition /*top*/) {}
   virtual void note_booked(const Ledger& /*ledger*/, JobId /*job*/,
                            const PlacementOptions& /*options*/) {}
   virtual void note_matched_without_booking(const Ledger& /*ledger*/, const Plan& /*plan*/) {}
   virtual void note_adopted(const Ledger& /*ledger*/, const Plan& /*plan*/) {}
   virtual void note_released(JobId /*job*/) {}
-  virtual PolicyState state() const { return {}; }
+  virtual PolicyState state(const Tree& /*tree*/) const { return {}; }
   virtual void restore(const Tree& /*tree*/, const PolicyFact& fact) { throw fact.misfit(); }
 
  protected:

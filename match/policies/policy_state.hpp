@@ -11,12 +11,16 @@
 
 namespace canopy {
 
-// One fact of a policy's own. Numbers that stand for vertices are positions of the ledger's tree.
+// One fact of a policy's own. Numbers that stand for vertices are positions in a tree without gaps,
+// as a machine has that was just loaded.
 struct PolicyFact {
   std::string kind;
   std::vector<std::string> words;
   std::vector<std::int64_t> numbers;
 
+  static std::int64_t number_for(TreePosition position, const Tree& tree) {
+    return std::int64_t(tree.ordinal(position));
+  }
   InputError misfit() const {
     return InputError("the policy state " + quote(kind) + " does not fit this policy and machine");
   }
@@ -26,8 +30,12 @@ struct PolicyFact {
     return numbers[index];
   }
   TreePosition position(std::size_t index, const Tree& tree) const {
-    if (number(index) < 0 || std::size_t(number(index)) >= tree.size()) throw misfit();
-    return TreePosition(number(index));
+    if (number(index) < 0 || number(index) >= tree.class_of(root_position).positions)
+      throw misfit();
+    std::size_t position = number(index);
+    for (const Tree::Gap& gap : tree.gaps())
+      if (index_of(gap.first) <= position) position = number(index) + gap.total;
+    return TreePosition(position);
   }
 
   friend bool operator==(const PolicyFact&, const PolicyFact&) = default;

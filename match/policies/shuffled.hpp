@@ -11,15 +11,17 @@ class Shuffled : public Policy {
       : Policy({.keys_follow = KeysFollow::anything, .ranks_nodes = true}), draw_(scramble(rng)) {}
 
   // A hash of the draw and the node is a shuffle that needs no list of the nodes.
-  Key key(const RankContext& /*job*/, TreePosition node) const override {
-    return scramble(draw_ ^ scramble(index_of(node)));
+  Key key(const RankContext& job, TreePosition node) const override {
+    return scramble(draw_ ^ scramble(job.ledger.tree().ordinal(node)));
   }
 
   void note_booked(const Ledger& /*ledger*/, JobId /*job*/,
                    const PlacementOptions& /*options*/) override {
     draw_ = scramble(draw_);
   }
-  PolicyState state() const override { return {{"draw", {}, {std::int64_t(draw_)}}}; }
+  PolicyState state(const Tree& /*tree*/) const override {
+    return {{"draw", {}, {std::int64_t(draw_)}}};
+  }
   void restore(const Tree& /*tree*/, const PolicyFact& fact) override {
     if (fact.kind != "draw") throw fact.misfit();
     draw_ = fact.number(0);

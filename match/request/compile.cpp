@@ -46,8 +46,6 @@ class VariantCompiler {
       result_.last_resorts.push_back(make_variant(strict, std::move(*in_turn)));
     result_.variants.push_back(make_variant(strict, std::move(top)));
     if (!strict.depends_on_strictness()) return;
-    result_.defers_last_resorts = context_.may_defer_last_resorts;
-    if (result_.defers_last_resorts) return;
 
     EntryCompiler loose = entry_compiler(Strictness::last_resort);
     top = compile_top(loose, written);
@@ -78,8 +76,8 @@ class VariantCompiler {
   EntryList compile_top(EntryCompiler& compiler, const JobspecEntries& written) {
     EntryList top = compiler.compile_top(written);
     const Ledger& ledger = context_.ledger;
-    result_.bytes += compiler.entry_count() * ledger.tree().classes().size() * sizeof(EntryFit);
     for_each_entry(top, [&](const Entry& entry) {
+      result_.bytes += entry.fits.size() * sizeof(EntryFit);
       for (const auto [type, amount] : entry.needs)
         result_.groups_nodes |=
             entry.is_slot && ledger.graph().is_node_type(type) && amount > entry.least;
@@ -121,7 +119,7 @@ class VariantCompiler {
   CompiledResources& result_;
 };
 
-// Each entry has an EntryFit for each subtree class.
+// An entry can have an EntryFit for each subtree class.
 void require_room(const Jobspec& jobspec, std::span<const JobspecEntries> variants,
                   std::size_t classes) {
   std::size_t entries = 0;
@@ -166,7 +164,6 @@ CompiledResources compile_resources(const CompileContext& context, const Jobspec
     else
       compiler.add(written);
   }
-  if (compiled.defers_last_resorts) compiled.last_resorts.clear();
   std::ranges::stable_partition(compiled.variants, std::not_fn(skips_a_level));
   return compiled;
 }
@@ -181,7 +178,6 @@ std::shared_ptr<const CompiledResources> CompileCache::get(const CompileContext&
                                                            const Jobspec& jobspec) {
   constexpr std::size_t most_compiled = 1024;
   std::string key = resources_key(jobspec);
-  key += context.may_defer_last_resorts ? '-' : '+';
   if (const auto known = by_key_.find(key); known != by_key_.end()) return known->second;
   auto compiled = std::make_shared<const CompiledResources>(compile_resources(context, jobspec));
   if (by_key_.size() == most_compiled || bytes_ > most_bytes_) clear();

@@ -19,8 +19,6 @@ struct CompileContext {
   // Whether the hosts at or beneath `scope` can give that many of the slot on an idle, all-up
   // machine. It decides which vertices host a slot.
   std::function<bool(const Entry& slot, TreePosition scope, Amount slots)> could_give;
-  // Most jobs are placed without their last resorts, which cost more to compile than all the rest.
-  bool may_defer_last_resorts = false;
 };
 
 // Throws InputError if the jobspec is invalid on this machine.

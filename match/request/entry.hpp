@@ -1,7 +1,8 @@
 // The entries of a jobspec, compiled for one machine: types interned, units converted, and every
-// question about the machine's shape answered once for each SubtreeClass.
+// question about the machine's shape answered once for each family of subtree classes.
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <memory>
 #include <optional>
 #include <span>
@@ -9,7 +10,7 @@
 #include <vector>
 
 #include "match/jobspec.hpp"
-#include "resource/tree.hpp"
+#include "resource/aggregate_planners.hpp"
 
 namespace canopy {
 
@@ -51,16 +52,22 @@ enum class Role : std::uint8_t {
   wanted,    // it has the entry's type or, if the entry is a slot, can host it
 };
 
-// What an entry makes of the vertices of one subtree class.
+// The most that each column of a vertex's timeline may hold.
+using ColumnLimits = boost::container::small_vector<Amount, 8>;
+
+// What an entry makes of the vertices of one family, or of one subtree class.
 struct EntryFit {
+  struct Need {
+    std::size_t total;  // in SubtreeClass::totals
+    Amount amount;
+  };
+
   Role role = Role::none;
-  bool is_large_enough = false;  // by its totals, for one candidate
-  bool needs_node = false;       // no candidate is here without a node that passes the constraint
-  Amount weight = 0;             // what a wanted vertex adds to the entry's count
-  Amount factor = 1;             // the weight of one of SubtreeClass::amount
-  Amount idle_slots = 0;         // what an idle node gives a task, up to its target
-  // The most that each column of the vertex's timeline may hold if a candidate is to be there.
-  std::span<const Amount> limits;
+  bool has_the_types = false;   // it has a role, and every type that a candidate needs
+  bool needs_node = false;      // no candidate is here without a node that passes the constraint
+  bool must_be_vacant = false;  // no other job may share the vertex
+  Amount factor = 1;            // the weight of one of SubtreeClass::amount
+  boost::container::small_vector<Need, 3> needs;  // the least that one candidate takes beneath
 };
 
 struct Entry;
@@ -109,17 +116,55 @@ struct Entry {
   std::vector<Alternative> alternatives;  // only for an or-slot
   Amount most_per_host = unlimited;       // slots
 
-  std::vector<EntryFit> fits;  // by SubtreeClassId
-  // What the fits' limits point into. Copies of the entry share it, so it never changes.
-  std::shared_ptr<const Amount[]> all_limits;
-  std::vector<Total> needs;  // the least that meeting the count takes, by type
+  // By family, unless the sizes of vertices decide which of them host the slot.
+  std::vector<EntryFit> fits;
+  bool fits_are_by_class = false;
+  std::vector<Amount> idle_slots;  // of a task, by class: what an idle node gives, up to the target
+  std::vector<Total> needs;        // the least that meeting the count takes, by type
   // Equal for entries that have the same candidates, whatever their own counts.
   std::string signature;
 
-  const EntryFit& fit(SubtreeClassId id) const { return fits[index_of(id)]; }
-  Role role_at(const Tree& tree, TreePosition position) const {
-    return fit(tree.class_id(position)).role;
+  // What each of the fits stands for.
+  std::span<const SubtreeClass> fitted_classes(const Tree& tree) const {
+    return fits_are_by_class ? tree.classes() : tree.families();
   }
+  std::size_t fit_index(const SubtreeClass& subtree) const {
+    return fits_are_by_class ? index_of(subtree.id) : subtree.family;
+  }
+  const EntryFit& fit(const SubtreeClass& subtree) const { return fits[fit_index(subtree)]; }
+  Role role_at(const Tree& tree, TreePosition position) const {
+    return fit(tree.class_of(position)).role;
+  }
+
+  // By its totals, for one candidate.
+  bool is_large_enough(const SubtreeClass& subtree) const {
+    const EntryFit& own = fit(subtree);
+    bool is_enough = own.has_the_types;
+    for (const auto [total, amount] : own.needs)
+      is_enough &= subtree.totals[total].amount >= amount;
+    return is_enough;
+  }
+  // What a vertex of the entry's type adds to its count.
+  Amount weight(const SubtreeClass& subtree) const {
+    return capped_product(subtree.amount, fit(subtree).factor);
+  }
+  // What jobs may have of a vertex, and beneath it, if a candidate is to be there.
+  Amount own_limit(const SubtreeClass& subtree) const {
+    if (subtree.divisible) return std::max<Amount>(subtree.amount - 1, 0);
+    return fit(subtree).must_be_vacant ? 0 : Timeline::max_amount;
+  }
+  ColumnLimits limits(const SubtreeClass& subtree) const {
+    ColumnLimits limits(AggregatePlanners::column_of_total(subtree.totals.size()),
+                        Timeline::max_amount);
+    limits[AggregatePlanners::own_column] = own_limit(subtree);
+    for (const auto [total, amount] : fit(subtree).needs)
+      limits[AggregatePlanners::column_of_total(total)] = subtree.totals[total].amount - amount;
+    return limits;
+  }
+  Amount idle_slots_of(SubtreeClassId node) const {
+    return idle_slots.empty() ? 0 : idle_slots[index_of(node)];
+  }
+
   bool would_choose(const Tree& tree, TreePosition position) const {
     return !is_slot && role_at(tree, position) == Role::wanted;
   }
@@ -165,7 +210,7 @@ struct Variant {
   EntryList totals;
   std::uint32_t entry_count = 0;
   bool may_fit = false;             // it holds something, and the machine's totals are large enough
-  std::vector<Amount> root_limits;  // as EntryFit::limits, for the whole request
+  std::vector<Amount> root_limits;  // as Entry::limits, for the whole request
   bool is_task = false;             // its one top entry is shared out among nodes by the policy
   bool is_uneven = false;           // its totals may lie in any way on the top entry's vertices
   bool has_competition = false;
@@ -180,7 +225,6 @@ struct CompiledResources {
   // socket, that a top entry stays out of another's type, that totals are spread evenly.
   std::vector<Variant> last_resorts;
   std::optional<std::size_t> loosest_first;  // the last resort that loosens the first variant most
-  bool defers_last_resorts = false;          // it has some, which have not been compiled
   bool groups_nodes = false;                 // a slot holds several nodes
   std::size_t bytes = 0;                     // of the entries' fits, which can outweigh all else
 };

@@ -53,7 +53,7 @@ EntryList EntryCompiler::compile_list(const JobspecEntries& written, const Entry
     if (each.type == "slot") slots.push_back(&each);
   const bool slots_are_alternatives = context_.flexible && slots.size() > 1;
   const bool spans_nodes =
-      !parent || std::ranges::any_of(tree_.classes(), [&](const SubtreeClass& subtree) {
+      !parent || std::ranges::any_of(tree_.families(), [&](const SubtreeClass& subtree) {
         return subtree.type == parent->type && subtree.has_nodes;
       });
 
@@ -83,7 +83,7 @@ void EntryCompiler::analyse_nested(EntryList& list, TypeId parent) {
     const auto hides_some = [&](const SubtreeClass& subtree) {
       return subtree.type == parent && analysis_.has_deeper(subtree, entry.type);
     };
-    if (is_deep || loosens_if(std::ranges::any_of(tree_.classes(), hides_some))) {
+    if (is_deep || loosens_if(std::ranges::any_of(tree_.families(), hides_some))) {
       is_deep ? analysis_.among_topmost_of_type(entry)
               : analysis_.among_topmost_outside_nodes(entry);
       list.is_plain = false;

@@ -23,26 +23,10 @@ std::vector<Total> needs_of(const EntryList& list) {
   return needs;
 }
 
-std::size_t columns_of(const SubtreeClass& subtree) {
-  return AggregatePlanners::column_of_total(subtree.totals.size());
-}
-
-// Returns whether the subtree class's totals cover the needs.
-bool limit_totals(const SubtreeClass& subtree, const std::vector<Total>& needs,
-                  std::span<Amount> limits) {
-  std::ranges::fill(limits, Timeline::max_amount);
-  for (const auto [type, amount] : needs) {
-    const auto index = subtree.total_index(type);
-    const Amount total = index ? subtree.totals[*index].amount : 0;
-    if (total < amount) return false;
-    if (index) limits[AggregatePlanners::column_of_total(*index)] = total - amount;
-  }
-  return true;
-}
-
 std::string signature_of(const Entry& entry) {
-  std::string text = fmt::format("{},{},{}:", index_of(entry.type), entry.per_count,
-                                 int{entry.is_exclusive} + 2 * int{entry.is_or_slot()});
+  std::string text = fmt::format(
+      "{},{},{}:", index_of(entry.type), entry.per_count,
+      int{entry.is_exclusive} + 2 * int{entry.is_or_slot()} + 4 * int{entry.fits_are_by_class});
   const std::size_t roles = text.size();
   text.resize(roles + entry.fits.size());
   std::ranges::transform(entry.fits, text.data() + roles,
@@ -66,7 +50,7 @@ FitAnalysis::FitAnalysis(const Ledger& ledger, bool takes_whole_nodes)
 
 void FitAnalysis::among_children(Entry& entry) const {
   for (std::size_t i = 0; i < entry.fits.size(); ++i)
-    entry.fits[i].role = tree_.classes()[i].type == entry.type ? Role::wanted : Role::none;
+    entry.fits[i].role = tree_.families()[i].type == entry.type ? Role::wanted : Role::none;
   entry.descends = false;
   finish(entry);
 }
@@ -74,11 +58,11 @@ void FitAnalysis::among_children(Entry& entry) const {
 void FitAnalysis::among_topmost(Entry& entry, const ClassTest& is_wanted,
                                 const ClassTest& is_barrier) const {
   const auto leads_to_wanted = [&](SubtreeClass::Part part) {
-    return entry.fit(part.subtree).role != Role::none;
+    return entry.fit(tree_.class_of(part.subtree)).role != Role::none;
   };
-  for (std::size_t i = 0; i < entry.fits.size(); ++i) {
-    const SubtreeClass& subtree = tree_.classes()[i];
-    Role& role = entry.fits[i].role;
+  entry.fits.resize(entry.fitted_classes(tree_).size());
+  for (const SubtreeClass& subtree : entry.fitted_classes(tree_)) {
+    Role& role = entry.fits[entry.fit_index(subtree)].role;
     if (is_wanted(subtree))
       role = Role::wanted;
     else
@@ -107,7 +91,7 @@ bool FitAnalysis::has_child(const SubtreeClass& subtree, TypeId type) const {
 }
 
 bool FitAnalysis::is_ever_child(TypeId child, TypeId parent) const {
-  return std::ranges::any_of(tree_.classes(), [&](const SubtreeClass& subtree) {
+  return std::ranges::any_of(tree_.families(), [&](const SubtreeClass& subtree) {
     return subtree.type == parent && has_child(subtree, child);
   });
 }
@@ -120,20 +104,19 @@ bool FitAnalysis::has_deeper(const SubtreeClass& subtree, TypeId type) const {
 }
 
 bool FitAnalysis::lies_in_nodes(TypeId type) const {
-  return std::ranges::any_of(tree_.classes(), [&](const SubtreeClass& subtree) {
+  return std::ranges::any_of(tree_.families(), [&](const SubtreeClass& subtree) {
     return is_node(subtree) && subtree.total_index(type);
   });
 }
 
 bool FitAnalysis::has_pools_to_gather(TypeId type, bool spans_nodes) const {
-  const auto classes = tree_.classes();
-  // Up to 2, by subtree class. The parts of a subtree class come before it.
-  std::vector<Amount> pools(classes.size());
-  for (std::size_t i = 0; i < classes.size(); ++i) {
-    if (classes[i].type == type) pools[i] = classes[i].unit.empty() ? 0 : 1;
-    for (const auto [subtree, count] : classes[i].parts)
-      pools[i] = std::min<Amount>(pools[i] + pools[index_of(subtree)] * count, 2);
-    if (pools[i] > 1 && (spans_nodes || !classes[i].has_nodes)) return true;
+  std::vector<Amount> pools;  // up to 2, by family; the parts of one come before it
+  for (const SubtreeClass& family : tree_.families()) {
+    Amount own = family.type == type && !family.unit.empty() ? 1 : 0;
+    for (const auto [subtree, count] : family.parts)
+      own = std::min<Amount>(own + pools[tree_.class_of(subtree).family] * count, 2);
+    if (own > 1 && (spans_nodes || !family.has_nodes)) return true;
+    pools.push_back(own);
   }
   return false;
 }
@@ -151,7 +134,7 @@ bool FitAnalysis::competes(const EntryList& list) const {
   const auto can_lie_within = [&](const Taker& lower, TypeId upper) {
     if (lower.entry->type == upper) return upper != no_type;
     return lower.sibling->descends &&
-           std::ranges::any_of(tree_.classes(), [&](const SubtreeClass& subtree) {
+           std::ranges::any_of(tree_.families(), [&](const SubtreeClass& subtree) {
              return subtree.type == upper && subtree.total_index(lower.entry->type);
            });
   };
@@ -173,8 +156,14 @@ bool FitAnalysis::set_root_limits(Variant& variant) const {
   // The root can serve an entry itself.
   for (Total& need : needs)
     if (need.type == root.type) need.amount = std::max<Amount>(need.amount - root.amount, 0);
-  variant.root_limits.resize(columns_of(root));
-  return limit_totals(root, needs, variant.root_limits);
+  variant.root_limits.assign(AggregatePlanners::column_of_total(root.totals.size()),
+                             Timeline::max_amount);
+  for (const auto [type, amount] : needs) {
+    if (root.total(type) < amount) return false;
+    if (const auto total = root.total_index(type))
+      variant.root_limits[AggregatePlanners::column_of_total(*total)] = root.total(type) - amount;
+  }
+  return true;
 }
 
 void FitAnalysis::finish(Entry& entry) const {
@@ -187,29 +176,27 @@ void FitAnalysis::finish(Entry& entry) const {
   std::vector<Total> with_itself = inside;
   if (!entry.is_slot) {
     Amount smallest = entry.draws_parts ? 1 : unlimited;
-    for (const SubtreeClass& subtree : tree_.classes())
-      if (subtree.type == entry.type) smallest = std::min(smallest, subtree.amount);
+    for (const SubtreeClass& subtree : tree_.families())
+      if (subtree.type == entry.type) smallest = std::min(smallest, subtree.least_amount);
     add_need(with_itself, entry.type, smallest);
   }
-  std::size_t columns = 0;
-  for (std::size_t i = 0; i < entry.fits.size(); ++i)
-    columns += entry.fits[i].role == Role::none ? 0 : columns_of(tree_.classes()[i]);
-  const auto all_limits = std::make_shared_for_overwrite<Amount[]>(columns);
-  entry.all_limits = all_limits;
-  std::span<Amount> unused(all_limits.get(), columns);
-  for (std::uint32_t i = 0; i < entry.fits.size(); ++i) {
-    const SubtreeClass& subtree = tree_.classes()[i];
-    EntryFit& fit = entry.fits[i];
-    fit.is_large_enough = false;
-    fit.limits = {};
+  for (const SubtreeClass& subtree : entry.fitted_classes(tree_)) {
+    EntryFit& fit = entry.fits[entry.fit_index(subtree)];
+    fit.needs.clear();
+    fit.has_the_types = fit.role != Role::none;
     if (fit.role == Role::none) continue;
-    set_limits(entry, subtree, fit.role == Role::wanted ? inside : with_itself,
-               unused.first(columns_of(subtree)), fit);
-    unused = unused.subspan(columns_of(subtree));
-    fit.needs_node = needs_node(entry, SubtreeClassId(i));
+    for (const auto [type, amount] : fit.role == Role::wanted ? inside : with_itself) {
+      if (const auto total = subtree.total_index(type))
+        fit.needs.push_back({*total, amount});
+      else
+        fit.has_the_types &= amount == 0;
+    }
+    const bool is_chosen = fit.role == Role::wanted && !entry.is_slot;
+    fit.must_be_vacant = (is_chosen && entry.is_exclusive) || subtree.type == whole_type_;
+    fit.needs_node = needs_node(entry, subtree);
   }
   entry.takes_leaves = entry.with.entries.empty() && !entry.draws_parts &&
-                       std::ranges::all_of(tree_.classes(), [&](const SubtreeClass& subtree) {
+                       std::ranges::all_of(tree_.families(), [&](const SubtreeClass& subtree) {
                          return subtree.type != entry.type || subtree.is_leaf();
                        });
   entry.signature = signature_of(entry);
@@ -226,39 +213,27 @@ void FitAnalysis::set_needs(Entry& entry, const std::vector<Total>& inside) cons
 void FitAnalysis::measure_hosts(Entry& slot) const {
   for (Entry& entry : slot.with.entries) {
     Amount most = 0;
-    for (std::size_t i = 0; i < slot.fits.size(); ++i)
-      if (slot.fits[i].role == Role::wanted)
-        most = std::max(most, tree_.classes()[i].total(entry.type));
+    for (const SubtreeClass& host : slot.fitted_classes(tree_))
+      if (slot.fit(host).role == Role::wanted) most = std::max(most, host.total(entry.type));
     entry.most_at_a_host = capped_product(most, entry.largest_factor());
   }
 }
 
-void FitAnalysis::set_limits(const Entry& entry, const SubtreeClass& subtree,
-                             const std::vector<Total>& needs, std::span<Amount> limits,
-                             EntryFit& fit) const {
-  fit.limits = limits;
-  fit.is_large_enough = limit_totals(subtree, needs, limits);
-  const bool is_chosen = fit.role == Role::wanted && !entry.is_slot;
-  if (subtree.divisible)
-    limits[AggregatePlanners::own_column] = std::max<Amount>(subtree.amount - 1, 0);
-  else if ((is_chosen && entry.is_exclusive) || subtree.type == whole_type_)
-    limits[AggregatePlanners::own_column] = 0;
-}
-
-bool FitAnalysis::needs_node(const Entry& entry, SubtreeClassId id) const {
-  const SubtreeClass& subtree = tree_.class_of(id);
+bool FitAnalysis::needs_node(const Entry& entry, const SubtreeClass& subtree) const {
   if (is_node(subtree)) return true;
   if (!subtree.has_nodes) return false;
-  if (entry.fit(id).role == Role::ancestor) return needs_node_beneath(entry, subtree);
+  if (entry.fit(subtree).role == Role::ancestor) return needs_node_beneath(entry, subtree);
   return !entry.is_or_slot() && std::ranges::any_of(entry.with.entries, [&](const Entry& inner) {
-    const bool hosts_itself = inner.is_slot && inner.fit(id).role == Role::wanted;
-    return hosts_itself ? inner.fit(id).needs_node : needs_node_beneath(inner, subtree);
+    // What holds for one class of a family says nothing of the others.
+    if (inner.fits_are_by_class && !entry.fits_are_by_class) return false;
+    const bool hosts_itself = inner.is_slot && inner.fit(subtree).role == Role::wanted;
+    return hosts_itself ? inner.fit(subtree).needs_node : needs_node_beneath(inner, subtree);
   });
 }
 
 bool FitAnalysis::needs_node_beneath(const Entry& entry, const SubtreeClass& subtree) const {
   return std::ranges::all_of(subtree.parts, [&](SubtreeClass::Part part) {
-    const EntryFit& fit = entry.fit(part.subtree);
+    const EntryFit& fit = entry.fit(tree_.class_of(part.subtree));
     return fit.role == Role::none || fit.needs_node;
   });
 }

@@ -42,10 +42,8 @@ class FitAnalysis {
   void finish(Entry& entry) const;
   void set_needs(Entry& entry, const std::vector<Total>& inside) const;
   void measure_hosts(Entry& slot) const;
-  void set_limits(const Entry& entry, const SubtreeClass& subtree, const std::vector<Total>& needs,
-                  std::span<Amount> limits, EntryFit& fit) const;
   bool is_node(const SubtreeClass& subtree) const { return node_types_[index_of(subtree.type)]; }
-  bool needs_node(const Entry& entry, SubtreeClassId id) const;
+  bool needs_node(const Entry& entry, const SubtreeClass& subtree) const;
   bool needs_node_beneath(const Entry& entry, const SubtreeClass& subtree) const;
 
   const Graph& graph_;

@@ -5,22 +5,41 @@
 
 namespace canopy {
 
+namespace {
+
+// Only the vertices above nodes are read, so a machine that is all one costs little.
+void find_islands(const Ledger& ledger, TreePosition parent, std::vector<TreePosition>& tops) {
+  const Tree& tree = ledger.tree();
+  const BlockRange blocks = tree.blocks(parent);
+  for (std::uint32_t i = blocks.first; i < blocks.end; ++i)
+    for (auto [subtree, members] : tree.groups(BlockId{i}))
+      while (members != 0 && tree.class_of(subtree).has_nodes) {
+        const TreePosition child = tree.member(BlockId{i}, pop_lowest(members));
+        if (has_property(ledger.graph().properties(tree.vertex(child)), "island=isolated"))
+          tops.push_back(child);
+        else
+          find_islands(ledger, child, tops);
+      }
+}
+
+}  // namespace
+
 Islands::Islands(const Ledger& ledger) {
   const Graph& graph = ledger.graph();
   const Tree& tree = ledger.tree();
-  std::vector<std::vector<VertexId>> groups(1);  // the first is of the nodes in no island
-  TreePosition island_end = root_position;
+  std::vector<TreePosition> tops;
+  find_islands(ledger, nowhere, tops);
+  if (tops.empty()) return;
+  std::ranges::sort(tops);
+  std::vector<std::vector<VertexId>> groups(1 + tops.size());  // first the nodes in no island
   for (TreePosition position = root_position; index_of(position) < tree.size();) {
     const SubtreeClass& subtree = tree.class_of(position);
-    const VertexId vertex = tree.vertex(position);
-    if (position >= island_end && subtree.has_nodes &&
-        has_property(graph.properties(vertex), "island=isolated")) {
-      groups.emplace_back();
-      island_end = tree.end(position);
+    if (graph.is_node_type(subtree.type)) {
+      const auto later = std::ranges::upper_bound(tops, position);
+      const bool is_in_one = later != tops.begin() && position < tree.end(later[-1]);
+      groups[is_in_one ? later - tops.begin() : 0].push_back(tree.vertex(position));
     }
-    if (graph.is_node_type(subtree.type))
-      (position < island_end ? groups.back() : groups.front()).push_back(vertex);
-    position = subtree.has_nodes ? TreePosition(index_of(position) + 1) : tree.end(position);
+    position = subtree.has_nodes ? tree.next(position) : tree.after(position);
   }
   std::ranges::rotate(groups, groups.begin() + 1);
   if (groups.back().empty()) groups.pop_back();

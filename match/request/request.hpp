@@ -12,8 +12,7 @@ namespace canopy {
 
 struct Request {
   Jobspec jobspec;
-  // The matcher adds any deferred last resorts when they are first needed.
-  mutable std::shared_ptr<const CompiledResources> resources;
+  std::shared_ptr<const CompiledResources> resources;
   NodeMask node_mask;
   Spanning spanning{};
   Amount ranks_per_slot = 1;

@@ -28,12 +28,12 @@ std::optional<SlotHosts::Classes> SlotHosts::last_resort() const {
       entries.size() == 1 && !entries[0].gathers && entries[0].target <= entries[0].lightest;
   Classes hosts;
   bool finds_more = false;
-  for (const SubtreeClass& subtree : classes_) {
+  for (const SubtreeClass& subtree : slot_.fitted_classes(context_.ledger.tree())) {
     const auto is_beneath = [&](const Entry& each) { return subtree.total(each.type) > 0; };
     const auto is_deeper = [&](const Entry& each) {
       return analysis_.has_deeper(subtree, each.type);
     };
-    const bool was_host = slot_.fits[hosts.size()].role == Role::wanted;
+    const bool was_host = slot_.fit(subtree).role == Role::wanted;
     const bool has_the_type = is_inside_node ? subtree.type == parent_->type
                                              : context_.ledger.graph().is_node_type(subtree.type);
     const bool is_new_host = !was_host && has_the_type && std::ranges::all_of(entries, is_beneath);
@@ -46,7 +46,7 @@ std::optional<SlotHosts::Classes> SlotHosts::last_resort() const {
 
 void SlotHosts::host_at_parents() {
   for (Entry& entry : slot_.with.entries) analysis_.among_children(entry);
-  slot_.is_wide = false;
+  slot_.is_wide = slot_.fits_are_by_class = false;
   slot_.with.competes = analysis_.competes(slot_.with);
   analysis_.among_topmost(slot_, [&](const SubtreeClass& subtree) {
     return std::ranges::all_of(slot_.with.entries, [&](const Entry& entry) {
@@ -60,7 +60,7 @@ void SlotHosts::host_wide(const Classes& hosts) {
   slot_.is_wide = true;
   slot_.with.competes = analysis_.competes(slot_.with);
   analysis_.among_topmost(
-      slot_, [&](const SubtreeClass& subtree) { return hosts[&subtree - classes_.data()]; });
+      slot_, [&](const SubtreeClass& subtree) { return hosts[slot_.fit_index(subtree)]; });
 }
 
 bool SlotHosts::could_give(Amount slots) const {
@@ -80,6 +80,7 @@ bool SlotHosts::could_give(Amount slots) const {
 }
 
 SlotHosts::Classes SlotHosts::able_to_host_wide() {
+  slot_.fits_are_by_class = true;
   Classes able;
   for (const SubtreeClass& subtree : classes_) able.push_back(!subtree.is_leaf());
   host_wide(able);

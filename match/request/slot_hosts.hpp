@@ -9,7 +9,7 @@ namespace canopy {
 
 class SlotHosts {
  public:
-  using Classes = std::vector<bool>;  // by SubtreeClassId
+  using Classes = std::vector<bool>;  // as the slot's fits
 
   // `parent` is the entry in whose list the slot stands, or null.
   SlotHosts(const CompileContext& context, const FitAnalysis& analysis, Entry& slot,

@@ -11,9 +11,8 @@ namespace {
 
 bool lies_above(const Tree& tree, TypeId level, const Entry& entry) {
   bool wants_any = false, is_above = false, is_inside = false;
-  for (std::uint32_t i = 0; i < tree.classes().size(); ++i) {
-    const SubtreeClass& subtree = tree.class_of(SubtreeClassId(i));
-    const Role role = entry.fit(SubtreeClassId(i)).role;
+  for (const SubtreeClass& subtree : entry.fitted_classes(tree)) {
+    const Role role = entry.fit(subtree).role;
     wants_any |= role == Role::wanted;
     is_above |= role != Role::none && subtree.type == level;
     is_inside |= role == Role::wanted && subtree.type != level && subtree.total_index(level);

@@ -12,16 +12,17 @@ void measure_task(const CompileContext& context, Variant& variant) {
   if (variant.top.entries.size() > 1 || !variant.totals.entries.empty() || task.is_or_slot() ||
       (!task.is_slot && task.type != node) || !task.is_uniform() || task.heaviest != 1)
     return;
-  const auto classes = context.ledger.tree().classes();
-  for (std::size_t i = 0; i < classes.size(); ++i)
-    if (task.fits[i].role == Role::wanted && classes[i].has_nodes) return;
+  const Tree& tree = context.ledger.tree();
+  for (const SubtreeClass& subtree : task.fitted_classes(tree))
+    if (task.fit(subtree).role == Role::wanted && subtree.has_nodes) return;
   const Amount ceiling = std::min(task.target, Amount{limits::slots_on_a_host});
-  for (std::size_t i = 0; i < classes.size(); ++i) {
-    if (classes[i].type != node || !task.fits[i].is_large_enough) continue;
+  task.idle_slots.resize(tree.classes().size());
+  for (const SubtreeClass& subtree : tree.classes()) {
+    if (subtree.type != node || !task.is_large_enough(subtree)) continue;
     const auto gives = [&](Amount slots) {
-      return context.could_give(task, classes[i].example, slots);
+      return context.could_give(task, subtree.example, slots);
     };
-    task.fits[i].idle_slots = task.is_slot ? largest_that(0, ceiling, gives) : 1;
+    task.idle_slots[index_of(subtree.id)] = task.is_slot ? largest_that(0, ceiling, gives) : 1;
     variant.is_task = true;
   }
 }

@@ -8,7 +8,7 @@ SplitTotals split_totals(const Tree& tree, EntryCompiler& compiler, const Jobspe
     const Entry entry = compiler.start_entry(inner, true);
     const TypeId outer = compiler.type_named(written.type);
     Amount most = 0;
-    for (const SubtreeClass& subtree : tree.classes())
+    for (const SubtreeClass& subtree : tree.families())
       if (subtree.type == outer) most = std::max(most, subtree.total(entry.type));
     return capped_product(most, entry.largest_factor()) / entry.per_count;
   };

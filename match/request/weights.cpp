@@ -40,10 +40,12 @@ Amount pool_unit(const JobspecEntry& written, const SubtreeClass& pool) {
 void require_comparable(const Entry& entry, const JobspecEntry& written, const Tree& tree) {
   if (entry.count.least() <= unlimited / entry.per_count) return;
   const Amount total = tree.class_of(root_position).total(entry.type);
-  const auto reaches_the_end = [&](const EntryFit& fit) {
-    return fit.weight == unlimited || capped_product(total, fit.factor) == unlimited;
+  const auto reaches_the_end = [&](const SubtreeClass& family) {
+    if (family.type != entry.type) return false;
+    return entry.weight(family) == unlimited ||
+           capped_product(total, entry.fit(family).factor) == unlimited;
   };
-  if (std::ranges::any_of(entry.fits, reaches_the_end))
+  if (std::ranges::any_of(tree.families(), reaches_the_end))
     throw InputError(
         fmt::format("the count of {} passes 63 bits once its unit is converted", written.type));
 }
@@ -51,9 +53,9 @@ void require_comparable(const Entry& entry, const JobspecEntry& written, const T
 }  // namespace
 
 void weigh(Entry& entry, const JobspecEntry& written, const Tree& tree) {
-  const auto classes = tree.classes();
+  const auto families = tree.families();
   entry.count = written.count;
-  entry.fits.resize(classes.size());
+  entry.fits.resize(families.size());
   const Amount scale = entry.type == no_type ? 1 : tree.scale(entry.type);
   entry.draws_parts = scale > 1;
   if (written.in_thousandths && !entry.draws_parts && (entry.is_slot || entry.type != no_type))
@@ -62,21 +64,21 @@ void weigh(Entry& entry, const JobspecEntry& written, const Tree& tree) {
 
   entry.per_count = bytes_in(written.unit).value_or(1) * (written.in_thousandths ? 1 : scale);
   Amount common = entry.per_count;
-  for (std::size_t i = 0; i < classes.size(); ++i)
-    if (classes[i].type == entry.type)
-      common = std::gcd(common, entry.fits[i].factor = pool_unit(written, classes[i]));
+  for (std::size_t i = 0; i < families.size(); ++i)
+    if (families[i].type == entry.type)
+      common = std::gcd(common, entry.fits[i].factor = pool_unit(written, families[i]));
   entry.per_count /= common;
   entry.least = capped_product(entry.count.least(), entry.per_count);
   entry.target = capped_product(entry.count.target(), entry.per_count);
 
   bool is_first = true;
-  for (std::size_t i = 0; i < classes.size(); ++i) {
-    if (classes[i].type != entry.type) continue;
-    EntryFit& fit = entry.fits[i];
-    fit.factor /= common;
-    fit.weight = capped_product(classes[i].amount, fit.factor);
-    entry.lightest = is_first ? fit.weight : std::min(entry.lightest, fit.weight);
-    entry.heaviest = is_first ? fit.weight : std::max(entry.heaviest, fit.weight);
+  for (std::size_t i = 0; i < families.size(); ++i) {
+    if (families[i].type != entry.type) continue;
+    const Amount lightest =
+        capped_product(families[i].least_amount, entry.fits[i].factor /= common);
+    const Amount heaviest = entry.weight(families[i]);
+    entry.lightest = is_first ? lightest : std::min(entry.lightest, lightest);
+    entry.heaviest = is_first ? heaviest : std::max(entry.heaviest, heaviest);
     is_first = false;
   }
   require_comparable(entry, written, tree);

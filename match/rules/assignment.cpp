@@ -151,7 +151,7 @@ class Assignment {
   Needs reaching(TreePosition position, Needs needs) {
     frontiers_.count_steps(needs.size());
     for (auto& [entry, enough, stride] : needs)
-      if (entry && !(entry->fit(tree_.class_id(position)).is_large_enough &&
+      if (entry && !(entry->is_large_enough(tree_.class_of(position)) &&
                      attempt_.eligibility.is_available(*entry, position) &&
                      attempt_.allows(*entry, position)))
         entry = nullptr;
@@ -164,7 +164,7 @@ class Assignment {
     const Amount wanted = std::min(needs[which].enough, slot.most_per_host);
     Needs inner = needs;
     inner[which].entry = nullptr;
-    if (!slot.fit(tree_.class_id(host)).is_large_enough) return within(host, inner, which + 1);
+    if (!slot.is_large_enough(tree_.class_of(host))) return within(host, inner, which + 1);
     for (const Entry& entry : slot.with.entries) {
       // The entries of the slot are no slots, so the loop in within() passes them by.
       inner.push_back(slot.is_or_slot() ? Need{&entry, unlimited} : bundles_of(entry, wanted));
@@ -220,14 +220,15 @@ class Assignment {
     if (choosers.empty()) return frontiers_.keep(frontier, so_far);
     const Need& need = needs[choosers.front()];
     const Entry& entry = *need.entry;
-    const EntryFit& fit = entry.fit(tree_.class_id(pool));
+    const EntryFit& fit = entry.fit(tree_.class_of(pool));
     const Amount room = attempt_.free_weight(entry, pool) - given * fit.factor;
     const bool is_last = choosers.size() == 1;
     const bool gathers = gathers_from(entry, pool);
     // A count beyond one pool that cannot be gathered is served by wholly free pools.
-    const Amount step = gathers && is_last                         ? 1
-                        : gathers || entry.least <= entry.heaviest ? entry.least
-                                                                   : fit.weight;
+    const Amount step = gathers && is_last ? 1
+                        : gathers || entry.least <= entry.heaviest
+                            ? entry.least
+                            : entry.weight(tree_.class_of(pool));
     const Amount most = step == 0 ? 0 : std::min(room / step, divide_up(need.enough, step));
     for (Amount steps = most; steps >= (is_last ? most : 0); --steps) {
       Allotment allotment = so_far;
@@ -276,10 +277,11 @@ class Assignment {
     };
     if (std::ranges::any_of(tree_.classes(), is_gathered)) return entry.least;
     Amount lightest = unlimited, heaviest = 0;
-    for (const EntryFit& fit : entry.fits) {
-      if (fit.weight == 0 || fit.weight >= entry.least) continue;
-      lightest = std::min(lightest, fit.weight);
-      heaviest = std::max(heaviest, fit.weight);
+    for (const SubtreeClass& subtree : tree_.classes()) {
+      const Amount weight = subtree.type == entry.type ? entry.weight(subtree) : 0;
+      if (weight == 0 || weight >= entry.least) continue;
+      lightest = std::min(lightest, weight);
+      heaviest = std::max(heaviest, weight);
     }
     if (heaviest == 0 || (entry.draws_parts && entry.least <= entry.heaviest)) return entry.least;
     if (lightest == heaviest && !entry.draws_parts)

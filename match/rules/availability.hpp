@@ -68,11 +68,10 @@ class Eligibility {
   // What an available vertex can give to the entry's count, if the job itself has taken
   // `own_parts` of it.
   Amount free_weight(const Entry& entry, TreePosition position, Amount own_parts = 0) const {
-    const EntryFit& fit = entry.fit(tree_.class_id(position));
     const SubtreeClass& pool = tree_.class_of(position);
-    if (!pool.divisible) return fit.weight;
+    if (!pool.divisible) return entry.weight(pool);
     return capped_product(pool.amount - availability_.parts_taken(position) - own_parts,
-                          fit.factor);
+                          entry.fit(pool).factor);
   }
 
  private:

@@ -21,7 +21,7 @@ Amount weight_left(const Attempt& attempt, const Entry& entry, TreePosition pool
   const auto claim = claims.find(pool);
   if (claim == claims.end())
     return overlaps(attempt.tree, claims, pool) ? 0 : attempt.free_weight(entry, pool);
-  const Amount parts = claim->second, factor = entry.fit(attempt.tree.class_id(pool)).factor;
+  const Amount parts = claim->second, factor = entry.fit(attempt.tree.class_of(pool)).factor;
   return parts == 0 ? 0 : attempt.free_weight(entry, pool) - parts * factor;
 }
 
@@ -36,7 +36,7 @@ bool take_parts(Attempt& attempt, CandidateList& pools, Amount amount, Selection
   const std::vector<Draw> draws = draw_parts(tree, entry, pools.left, amount);
   for (const auto [index, weight] : draws) {
     Candidate& pool = pools.left[index];
-    const Amount factor = entry.fit(tree.class_id(pool.position)).factor;
+    const Amount factor = entry.fit(tree.class_of(pool.position)).factor;
     const Amount part = tree.class_of(pool.position).divisible ? divide_up(weight, factor) : 0;
     pool.weight = part == 0 ? 0 : pool.weight - part * factor;
     add_pick(attempt.scratch, entry, pool, part, selection);

@@ -35,7 +35,7 @@ class Pools {
  private:
   Amount room(std::size_t i) const { return candidates_[i].weight; }
   Amount size(std::size_t i) const {
-    return entry_.fit(tree_.class_id(candidates_[i].position)).weight;
+    return entry_.weight(tree_.class_of(candidates_[i].position));
   }
   bool is_free(std::size_t i) const { return room(i) == size(i); }
   bool has_unit() const {

@@ -89,7 +89,7 @@ class ExhaustiveFinder final : public CandidateFinder {
   Mask worth_visiting(const Entry& entry, BlockId block) override {
     Mask members = 0;
     for (const Group& group : tree_.groups(block))
-      members |= entry.fit(group.subtree).role == Role::none ? 0 : group.members;
+      members |= entry.fit(tree_.class_of(group.subtree)).role == Role::none ? 0 : group.members;
     return members;
   }
 

@@ -72,7 +72,7 @@ class PlacementBuilder {
     if (!entry.label.empty()) placement_.labels.emplace_back(pick.position, entry.label);
     if (pick.position == root_position)
       placement_.root_amount =
-          entry.amount_within(entry.fit(tree_.class_id(root_position)).weight).value_or(1) /
+          entry.amount_within(entry.weight(tree_.class_of(root_position))).value_or(1) /
           entry.per_count;
 
     if (const TreePosition node = whole_node_at(pick.position); node != nowhere) {

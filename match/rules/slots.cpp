@@ -49,7 +49,7 @@ Amount repeat_parts(const Tree& tree, std::span<const Pick> picks, std::span<Can
   FewOf<std::pair<Candidate*, Amount>> draws;
   for (std::size_t i = 0; i < picks.size(); ++i) {
     Candidate& pool = *std::ranges::find(lists[i].left, picks[i].position, &Candidate::position);
-    const Amount weight = picks[i].part * picks[i].entry->fit(tree.class_id(pool.position)).factor;
+    const Amount weight = picks[i].part * picks[i].entry->fit(tree.class_of(pool.position)).factor;
     most = weight == 0 ? 0 : std::min(most, pool.weight / weight);
     draws.emplace_back(&pool, weight);
   }

@@ -15,7 +15,7 @@ class Offers final : public NodeOffers {
   TreePosition next_with_room(TreePosition from) override {
     if (index_of(from) >= tree_.size()) return nowhere;
     if (const TreePosition node = tree_.node_above(from); node != nowhere)
-      return next_with_room(tree_.end(node));
+      return next_with_room(tree_.after(node));
     Mask from_here = ~Mask{0} << tree_.block_bit(from).bit;
     for (TreePosition position = from; position != nowhere; position = tree_.parent(position)) {
       const BlockId block = tree_.block_bit(position).block;
@@ -40,7 +40,7 @@ class Offers final : public NodeOffers {
   }
 
   Amount idle_slots(TreePosition node, Amount enough) const override {
-    return std::min(task_.fit(tree_.class_id(node)).idle_slots, enough);
+    return std::min(task_.idle_slots_of(tree_.class_id(node)), enough);
   }
 
   bool take_share(NodeShare share, Selection& selection) {

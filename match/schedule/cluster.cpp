@@ -1,10 +1,9 @@
-// The calls that change a cluster.
+// The calls that change the bookings and the state of a cluster.
 #include <fmt/core.h>
 
 #include "match/schedule/cluster_state.hpp"
 #include "resource/aggregate_planners.hpp"
 #include "resource/error.hpp"
-#include "resource/text/quote.hpp"
 
 namespace canopy {
 namespace {
@@ -17,13 +16,6 @@ const Plan& plan_of(const Ledger& ledger, JobId job) {
   const Booking* booking = ledger.find(job);
   if (!booking) refuse_unbooked(job);
   return booking->plan;
-}
-
-std::size_t count_listed(const Tree& tree, const Plan& plan) {
-  std::size_t count = 0;
-  for (const Claim& claim : plan.claims)
-    count += claim.hold == Hold::whole ? tree.class_of(claim.place).positions : 1;
-  return count;
 }
 
 }  // namespace
@@ -130,31 +122,6 @@ Affected Cluster::set_status(std::span<const VertexId> vertices, Status status) 
   return affected;
 }
 
-Affected Cluster::apply(TopologyChange change) {
-  const SubsystemId subsystem = change.subsystem.value_or(tree().subsystem());
-  const VertexId root = graph().root(subsystem);
-  if (std::ranges::count(change.leaving, root) != 0)
-    throw InputError("cannot remove the root " + quote(graph().name(root)));
-  ShrunkGraph next =
-      change.grown && change.leaving.empty()
-          ? ShrunkGraph{std::move(*change.grown)}
-          : without_subtrees(change.grown ? *change.grown : graph(), subsystem, change.leaving);
-
-  std::vector<std::pair<JobId, std::size_t>> sizes;
-  for (const JobId job : state_->reservations)
-    sizes.emplace_back(job, count_listed(tree(), plan_of(ledger(), job)));
-  const auto new_positions = state_->ledger.reshape(std::move(next.graph), next.new_ids);
-  ++state_->machine_version;
-  state_->matcher.note_reshaped(ledger(), new_positions);
-  state_->overfill.note_reshaped(state_->ledger, new_positions);
-  state_->root_totals_as_of.reset();
-
-  Affected affected;
-  for (const auto& [job, size] : sizes)
-    if (count_listed(tree(), plan_of(ledger(), job)) < size) affected.push_back(job);
-  return affected;
-}
-
 void Cluster::set_property(VertexId vertex, const std::string& key, const std::string& value) {
   state_->ledger.set_property(vertex, key, value);
   state_->matcher.note_property_set(ledger(), vertex, key);
@@ -169,7 +136,7 @@ void Cluster::advance(Time now) {
   state_->ledger.advance(now);
 }
 
-std::vector<PolicyFact> Cluster::policy_state() const { return state_->matcher.state(); }
+std::vector<PolicyFact> Cluster::policy_state() const { return state_->matcher.state(ledger()); }
 
 void Cluster::restore_policy(const std::vector<PolicyFact>& facts) {
   state_->matcher.restore(ledger(), facts);

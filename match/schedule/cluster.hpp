@@ -54,7 +54,7 @@ struct Portion {
 
 // Any number of vertices that join and leave.
 struct TopologyChange {
-  std::optional<Graph> grown;  // the present graph with further vertices, as GraphBuilder makes it
+  std::optional<Graft> joining;
   std::vector<VertexId> leaving;           // with all beneath them
   std::optional<SubsystemId> subsystem{};  // in which they are beneath, if not the dominant one
 };
@@ -134,7 +134,7 @@ class Cluster {
 
   // These two leave the affected reservations booked, with what remains of their vertices.
   Affected set_status(std::span<const VertexId> vertices, Status status);
-  Affected apply(TopologyChange change);
+  Affected apply(const TopologyChange& change);
   void set_property(VertexId vertex, const std::string& key, const std::string& value);
 
   // Moves now forward, and ends nothing. Release or extend each job whose booking has run out,

@@ -1,4 +1,4 @@
-// What a Cluster owns. Only its own two source files see this.
+// What a Cluster owns. Only its own source files see this.
 #pragma once
 
 #include <set>
@@ -22,6 +22,9 @@ struct Cluster::State {
   // Compiles the request again if the machine has changed since.
   PreparedRequest& up_to_date(const RequestHandle& request);
   RequestHandle prepare(std::vector<JobLayout> layouts);
+  // Nothing has changed if there is no result.
+  std::optional<Affected> change_in_place(const TopologyChange& change);
+  Affected rebuild(const TopologyChange& change);
   const Timeline& root_timeline() const;
   std::span<const Amount> root_totals_now();
 

@@ -37,9 +37,9 @@ class Fitting {
   // The emptiest pools give first, which leaves the fewest devices partly used.
   void add(const Portion& portion) {
     std::vector<std::pair<Amount, TreePosition>> pools;
-    for (auto i = index_of(portion.within); i < index_of(tree_.end(portion.within)); ++i)
-      if (const auto pool = TreePosition(i); tree_.type(pool) == portion.type)
-        pools.emplace_back(room_in(pool), pool);
+    tree_.for_each_in(portion.within, [&](TreePosition pool) {
+      if (tree_.type(pool) == portion.type) pools.emplace_back(room_in(pool), pool);
+    });
     std::ranges::sort(pools, std::greater{});
     Amount missing = portion.amount;
     for (const auto& [room, pool] : pools) {

@@ -23,6 +23,7 @@ class Overfill {
   Affected impose(Ledger& ledger, std::set<JobId>& reservations, JobId job, Demand demand);
   // All that a live job uses, whether booked or owed.
   Demand demand_of(const Ledger& ledger, JobId job) const;
+  bool has_debts() const { return !debts_.empty(); }
   std::vector<TreePosition> nodes() const;
 
   // The job has given up all or some of its booking, and with it anything that it was owed.

@@ -127,15 +127,14 @@ class Scheduler::State {
     if (change.status == Status::up) queue_->note_freed();
   }
 
-  void on(TopologyChange change) {
-    const bool shrinks = !change.leaving.empty();
-    const Affected affected = cluster_.apply(std::move(change));
-    // The slots of a reservation name positions, which have moved.
+  void on(const TopologyChange& change) {
+    const Affected affected = cluster_.apply(change);
+    // The slots of a reservation name positions, which may have moved.
     const auto has_slots = [](const auto& each) { return !each.second.slots.empty(); };
     if (!affected.empty() || (backfill_.reserves && std::ranges::any_of(jobs_.all(), has_slots)))
       queue_->drop_reservations();
     queue_->note_freed();
-    if (!shrinks || !options_.rejects_unsatisfiable) return;
+    if (change.leaving.empty() || !options_.rejects_unsatisfiable) return;
     std::set<JobId> waiting;
     for (const auto& [id, job] : jobs_.all())
       if (job.stage != Stage::running) waiting.insert(id);

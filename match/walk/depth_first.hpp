@@ -74,10 +74,9 @@ class DepthFirstVisitor {
   // The pruning by aggregates: the subtree's planner must stay within limits that were compiled
   // with the request. Where a vertex has two parents, the subtree is never pruned.
   bool has_room(const Entry& entry, TreePosition position) const {
-    const SubtreeClassId id = tree_.class_id(position);
-    if (tree_.class_of(id).multi_parent) return attempt_.eligibility.is_available(entry, position);
-    const EntryFit& fit = entry.fit(id);
-    return fit.is_large_enough && pruner_.availability().has_room(fit, position);
+    const SubtreeClass& subtree = tree_.class_of(position);
+    if (subtree.multi_parent) return attempt_.eligibility.is_available(entry, position);
+    return entry.is_large_enough(subtree) && pruner_.availability().has_room(entry, position);
   }
 
  private:

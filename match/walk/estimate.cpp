@@ -10,8 +10,8 @@ Amount supply_beneath(const PlannerAvailability& availability, const Entry& entr
 bool is_too_full(const PlannerAvailability& availability, const Entry& entry,
                  TreePosition position) {
   if (!entry.with.competes || availability.tree().class_of(position).multi_parent) return false;
-  const EntryFit& fit = entry.fit(availability.tree().class_id(position));
-  return !fit.is_large_enough || !availability.has_room(fit, position);
+  return !entry.is_large_enough(availability.tree().class_of(position)) ||
+         !availability.has_room(entry, position);
 }
 
 Amount slots_at(const PlannerAvailability& availability, const Entry& slot, TreePosition host,
@@ -36,19 +36,21 @@ Amount slots_at(const PlannerAvailability& availability, const Entry& slot, Tree
 // For a position that is unheld and up.
 Amount supply_of(const PlannerAvailability& availability, const Entry& entry, TreePosition position,
                  Amount enough) {
-  const EntryFit& fit = entry.fit(availability.tree().class_id(position));
+  const SubtreeClass& subtree = availability.tree().class_of(position);
+  const EntryFit& fit = entry.fit(subtree);
   // The totals would say no more than the masks beneath do.
-  if (!availability.has_own_room(fit, position)) return 0;
+  if (!availability.has_own_room(entry, position)) return 0;
   if (fit.role == Role::ancestor) return supply_beneath(availability, entry, position, enough);
   if (entry.is_slot) return slots_at(availability, entry, position, enough);
   if (is_too_full(availability, entry, position)) return 0;
   for (const Entry& inner : entry.with.entries)
     if (supply_in(availability, inner, position, inner.least) < inner.least) return 0;
-  const bool is_divisible = entry.draws_parts && availability.tree().class_of(position).divisible;
+  const bool is_divisible = entry.draws_parts && subtree.divisible;
   const Amount taken =
       is_divisible ? capped_product(availability.own_peak(position), fit.factor) : 0;
   // A pool of size 0 is a candidate too.
-  return std::max<Amount>(fit.weight == unlimited ? unlimited : fit.weight - taken, 1);
+  const Amount weight = entry.weight(subtree);
+  return std::max<Amount>(weight == unlimited ? unlimited : weight - taken, 1);
 }
 
 Amount supply_beneath(const PlannerAvailability& availability, const Entry& entry,
@@ -59,12 +61,12 @@ Amount supply_beneath(const PlannerAvailability& availability, const Entry& entr
   Amount supply = 0;
   for (std::uint32_t i = blocks.first; i < blocks.end && supply < enough; ++i) {
     const BlockId block{i};
-    for (auto [subtree, members] : tree.groups(block)) {
-      const EntryFit& fit = entry.fit(subtree);
-      if (!fit.is_large_enough) continue;
+    for (auto [id, members] : tree.groups(block)) {
+      const SubtreeClass& subtree = tree.class_of(id);
+      if (!entry.is_large_enough(subtree)) continue;
       members &= availability.unheld_and_up(block);
-      if (counts_in_bulk && tree.class_of(subtree).is_leaf()) {
-        const Amount weight = std::max<Amount>(fit.weight, 1);
+      if (counts_in_bulk && subtree.is_leaf()) {
+        const Amount weight = std::max<Amount>(entry.weight(subtree), 1);
         supply = capped_sum(supply, capped_product(weight, std::popcount(members)));
         continue;
       }
@@ -87,7 +89,7 @@ void add_keys(const PlannerAvailability& availability, const RankContext& job, c
   const IdOrder order =
       tree.class_of(parent).ids_rise ? policy.key_traits().id_order : IdOrder::none;
   const auto is_ancestor = [&](SubtreeClassId subtree) {
-    return entry.fit(subtree).role == Role::ancestor;
+    return entry.fit(tree.class_of(subtree)).role == Role::ancestor;
   };
   const bool is_in_order =
       order != IdOrder::none &&
@@ -125,7 +127,7 @@ Key best_bundle_key(const PlannerAvailability& availability, const RankContext& 
 
 Amount supply_at(const PlannerAvailability& availability, const Entry& entry, TreePosition position,
                  Amount enough) {
-  const bool is_there = entry.fit(availability.tree().class_id(position)).is_large_enough &&
+  const bool is_there = entry.is_large_enough(availability.tree().class_of(position)) &&
                         availability.is_unheld_and_up(position);
   return is_there ? supply_of(availability, entry, position, enough) : 0;
 }

@@ -16,7 +16,7 @@ void add_node_entries(const EntryList& list, Amount times, const Graph& graph,
 }  // namespace
 
 bool nodes_nest(const Ledger& ledger) {
-  return std::ranges::any_of(ledger.tree().classes(), [&](const SubtreeClass& subtree) {
+  return std::ranges::any_of(ledger.tree().families(), [&](const SubtreeClass& subtree) {
     return subtree.has_nodes && ledger.graph().is_node_type(subtree.type);
   });
 }
@@ -46,7 +46,7 @@ VertexWeights vertex_weights(const Ledger& ledger, const Entry& entry) {
   const PlannerAvailability idle(ledger, std::nullopt);
   VertexWeights weights;
   for (const SubtreeClass& subtree : ledger.tree().classes()) {
-    const Role role = entry.fits[weights.size()].role;
+    const Role role = entry.fit(subtree).role;
     const bool counts = role == Role::wanted ||
                         (role == Role::ancestor && ledger.graph().is_node_type(subtree.type));
     weights.push_back(counts ? supply_at(idle, entry, subtree.example, unlimited) : 0);

@@ -36,8 +36,8 @@ void for_each_counted(const Tree& tree, const Entry& entry, const VertexWeights&
     const BlockId block{i};
     for (auto [subtree, members] : tree.groups(block)) {
       // An entry that is nested in others has no roles for the vertices above those.
-      const bool is_above =
-          entry.fit(subtree).role == Role::ancestor || tree.class_of(subtree).has_nodes;
+      const bool is_above = entry.fit(tree.class_of(subtree)).role == Role::ancestor ||
+                            tree.class_of(subtree).has_nodes;
       if (weights[index_of(subtree)] > 0)
         visit(block, Group{subtree, members});
       else if (is_above)
@@ -48,10 +48,11 @@ void for_each_counted(const Tree& tree, const Entry& entry, const VertexWeights&
 }
 
 // The members of the group that the job's constraint leaves to the entry.
-inline Mask admitted_members(const Entry& entry, const NodeMask& node_mask, BlockId block,
-                             Group group) {
+inline Mask admitted_members(const Tree& tree, const Entry& entry, const NodeMask& node_mask,
+                             BlockId block, Group group) {
   return group.members &
-         (entry.fit(group.subtree).needs_node ? node_mask.admitted(block) : ~Mask{0});
+         (entry.fit(tree.class_of(group.subtree)).needs_node ? node_mask.admitted(block)
+                                                             : ~Mask{0});
 }
 
 // What the search for a start has learnt about an entry, and the walk need not find out again.

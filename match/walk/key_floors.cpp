@@ -1,5 +1,7 @@
 #include "match/walk/key_floors.hpp"
 
+#include "resource/headroom.hpp"
+
 namespace canopy {
 
 Key KeyFloors::of_entry(const RankContext& job, const Policy& policy, const Entry& entry,
@@ -21,12 +23,19 @@ Key KeyFloors::of_entry(const RankContext& job, const Policy& policy, const Entr
   return sum;
 }
 
+void KeyFloors::forget_above(const Tree& tree, TreePosition top) {
+  for (; top != nowhere; top = tree.parent(top))
+    for (std::vector<Key>& floors : floors_)
+      if (const std::size_t block = index_of(tree.block_bit(top).block); block < floors.size())
+        floors[block] = unknown_key;
+}
+
 Key KeyFloors::of_type(const RankContext& job, const Policy& policy, TypeId type, BlockId block) {
   if (type == no_type) return worst_key;
   const Tree& tree = job.ledger.tree();
   floors_.resize(job.ledger.graph().type_count());
   std::vector<Key>& floors = floors_[index_of(type)];
-  floors.resize(tree.block_count(), unknown_key);
+  grow_to(floors, tree.block_count(), unknown_key);
   Key& floor = floors[index_of(block)];
   if (floor != unknown_key) return floor;
 

@@ -13,6 +13,8 @@ class KeyFloors {
   // No candidate of the entry, at or beneath the block's members, has a lower key. It is
   // unknown_key under a policy whose keys move, or belong to nodes alone.
   Key of_entry(const RankContext& job, const Policy& policy, const Entry& entry, BlockId block);
+  // A subtree has joined, and may have lower keys. One that leaves cannot lower any.
+  void forget_above(const Tree& tree, TreePosition top);
 
  private:
   Key of_type(const RankContext& job, const Policy& policy, TypeId type, BlockId block);

@@ -41,12 +41,11 @@ Time next_change_in(const Tree& tree, const AggregatePlanners& planners, TreePos
 }  // namespace
 
 bool NodeSweep::suits(const Ledger& ledger, const Entry& entry) {
-  const auto classes = ledger.tree().classes();
   bool has_nodes = false;
-  for (std::size_t i = 0; i < classes.size(); ++i) {
-    if (entry.fits[i].role == Role::none) continue;
-    if (entry.fits[i].role == Role::wanted && classes[i].has_nodes) return false;
-    has_nodes |= ledger.graph().is_node_type(classes[i].type);
+  for (const SubtreeClass& subtree : entry.fitted_classes(ledger.tree())) {
+    if (entry.fit(subtree).role == Role::none) continue;
+    if (entry.fit(subtree).role == Role::wanted && subtree.has_nodes) return false;
+    has_nodes |= ledger.graph().is_node_type(subtree.type);
   }
   return has_nodes;
 }
@@ -70,11 +69,12 @@ bool NodeSweep::also_serve(const IndexedEntry& other) {
   if (other.need != need_ || !totals_.empty() ||
       vertex_weights(query_.ledger, *other.entry) != weights_)
     return false;
-  for (std::size_t i = 0; i < weights_.size(); ++i) {
-    const EntryFit &own = entries_.front()->fits[i], &others = other.entry->fits[i];
-    if (weights_[i] > 0
-            ? !std::ranges::equal(own.limits, others.limits) || own.needs_node != others.needs_node
-            : own.role != others.role)
+  const Entry &own = *entries_.front(), &others = *other.entry;
+  for (const SubtreeClass& subtree : tree_.classes()) {
+    if (weights_[index_of(subtree.id)] > 0
+            ? own.limits(subtree) != others.limits(subtree) ||
+                  own.fit(subtree).needs_node != others.fit(subtree).needs_node
+            : own.fit(subtree).role != others.fit(subtree).role)
       return false;
   }
   entries_.push_back(other.entry);
@@ -91,7 +91,8 @@ void NodeSweep::add_nodes() {
   ready_.reserve(node_count(query_.ledger));
   waiting_.reserve(ready_.capacity());
   for_each_counted(tree_, entry, weights_, nowhere, [&](BlockId block, Group group) {
-    Mask members = admitted_members(entry, query_.node_mask, block, group) & ~planners_.down(block);
+    Mask members =
+        admitted_members(tree_, entry, query_.node_mask, block, group) & ~planners_.down(block);
     while (members != 0) {
       const TreePosition node = tree_.member(block, pop_lowest(members));
       ready_.push_back({epoch, node, group.subtree, std::ranges::binary_search(reserved, node)});
@@ -144,16 +145,13 @@ void NodeSweep::keep_those_with_room(Time time) {
 }
 
 Time NodeSweep::first_by_totals(const Node& node, Time time) const {
-  std::span<const Amount> limits = entries_.front()->fit(node.subtree).limits;
-  Limits tighter;
+  const SubtreeClass& subtree = tree_.class_of(node.subtree);
+  ColumnLimits limits = entries_.front()->limits(subtree);
   if (share_) {
-    const SubtreeClass& subtree = tree_.class_of(node.subtree);
     const auto total = subtree.total_index(share_->type);
     if (!total || subtree.totals[*total].amount < share_->amount) return horizon;
-    tighter.assign(limits.begin(), limits.end());
-    Amount& limit = tighter[AggregatePlanners::column_of_total(*total)];
+    Amount& limit = limits[AggregatePlanners::column_of_total(*total)];
     limit = std::min(limit, subtree.totals[*total].amount - share_->amount);
-    limits = {tighter.data(), tighter.size()};
   }
   const BlockBit at = tree_.block_bit(node.position);
   const Occupancy& occupancy = planners_.occupancy(at.block);
@@ -162,7 +160,8 @@ Time NodeSweep::first_by_totals(const Node& node, Time time) const {
   if ((planners_.in_use(at.block) & at.mask()) == 0) return time;
   const Timeline& timeline = planners_.timeline(tree_.branch(node.position));
   while (time < deadline) {
-    const Time has_room = timeline.earliest_among({time, deadline}, query_.duration, limits, until);
+    const Time has_room = timeline.earliest_among({time, deadline}, query_.duration,
+                                                  {limits.data(), limits.size()}, until);
     if (has_room == time) break;
     time = first_unheld(occupancy, at.mask(), has_room, query_.duration, until);
     if (time == has_room) break;

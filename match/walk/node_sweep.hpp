@@ -48,7 +48,6 @@ class NodeSweep final : public KnownVacancies {
     BlockId block;
     Mask members;
   };
-  using Limits = boost::container::small_vector<Amount, 8>;
 
   void add_nodes();
   void wait(Node node, Time until);

@@ -15,6 +15,8 @@ class PagedArray {
   PagedArray(std::size_t size, Value blank)
       : page_starts_(size / page_size + 1), values_(page_size, blank) {}
 
+  void grow(std::size_t size) { page_starts_.resize(size / page_size + 1); }
+
   Value operator[](std::size_t index) const {
     return values_[page_starts_[index / page_size] + index % page_size];
   }

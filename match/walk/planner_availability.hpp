@@ -31,8 +31,11 @@ class PlannerAvailability final : public Availability {
   }
 
   // Whether the totals of a vertex leave room for a candidate.
-  bool has_room(const EntryFit& fit, TreePosition position) const {
-    return stays_within(position, fit.limits);
+  bool has_room(const Entry& entry, TreePosition position) const {
+    const Timeline* timeline = timeline_of(position);
+    if (!timeline) return true;
+    const ColumnLimits limits = entry.limits(tree_->class_of(position));
+    return timeline->stays_within(*window(), {limits.data(), limits.size()});
   }
   bool stays_within(TreePosition position, std::span<const Amount> limits) const {
     const Timeline* timeline = timeline_of(position);
@@ -40,8 +43,8 @@ class PlannerAvailability final : public Availability {
   }
 
   // The same for the jobs on the vertex itself, without the totals beneath it.
-  bool has_own_room(const EntryFit& fit, TreePosition position) const {
-    const Amount limit = fit.limits[AggregatePlanners::own_column];
+  bool has_own_room(const Entry& entry, TreePosition position) const {
+    const Amount limit = entry.own_limit(tree_->class_of(position));
     return limit == Timeline::max_amount || own_peak(position) <= limit;
   }
 
@@ -68,7 +71,7 @@ class PlannerAvailability final : public Availability {
 inline Mask large_enough(const Tree& tree, const Entry& entry, BlockId block) {
   Mask members = 0;
   for (const Group& group : tree.groups(block))
-    members |= entry.fit(group.subtree).is_large_enough ? group.members : 0;
+    members |= entry.is_large_enough(tree.class_of(group.subtree)) ? group.members : 0;
   return members;
 }
 

@@ -15,6 +15,9 @@ void PruneCache::catch_up(const Ledger& ledger) {
   availability_ =
       PlannerAvailability(ledger, is_idle_ ? std::nullopt : std::optional(instant(ledger.now())));
   if (is_idle_) return;
+  pruned_.grow(ledger.tree().block_count());
+  block_bounds_.grow(ledger.tree().block_count());
+  host_bounds_.grow(ledger.tree().branch_count());
   const auto journal = ledger.planners().changes_since(changes_seen_);
   changes_seen_ = ledger.planners().change_count();
   if (!journal) forget_all();

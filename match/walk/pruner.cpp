@@ -5,10 +5,11 @@ namespace canopy {
 Mask Pruner::eligible(const Entry& entry, BlockId block) const {
   Mask members = 0, need_nodes = 0, multi_parent = 0;
   for (const Group& group : tree_.groups(block)) {
-    const EntryFit& fit = entry.fit(group.subtree);
+    const SubtreeClass& subtree = tree_.class_of(group.subtree);
+    const EntryFit& fit = entry.fit(subtree);
     if (fit.role == Role::none) continue;
-    multi_parent |= tree_.class_of(group.subtree).multi_parent ? group.members : 0;
-    members |= fit.is_large_enough ? group.members : 0;
+    multi_parent |= subtree.multi_parent ? group.members : 0;
+    members |= entry.is_large_enough(subtree) ? group.members : 0;
     need_nodes |= fit.needs_node ? group.members : 0;
   }
   if (need_nodes != 0) members &= ~need_nodes | context_.node_mask.admitted(block);
@@ -32,8 +33,8 @@ PruneCache& Pruner::open_cache(const Entry& entry) {
 // This job may have failed for its duration or its constraint. So the subtree is pruned for later
 // requests only if no entry of the same kind could fit in it.
 void Pruner::prune_if_full(const Entry& entry, TreePosition position, PruneCache& cache) const {
-  const EntryFit& fit = entry.fit(tree_.class_id(position));
-  if (tree_.class_of(position).multi_parent || !fit.is_large_enough) return;
+  const SubtreeClass& subtree = tree_.class_of(position);
+  if (subtree.multi_parent || !entry.is_large_enough(subtree)) return;
   const PlannerAvailability& for_any_job = cache.availability();
   const auto has_unpruned_child = [&] {
     const BlockRange blocks = tree_.blocks(position);
@@ -42,10 +43,10 @@ void Pruner::prune_if_full(const Entry& entry, TreePosition position, PruneCache
     return false;
   };
   const auto may_fit = [&] {
-    if (fit.role == Role::ancestor)
-      return for_any_job.has_room(fit, position) && has_unpruned_child();
+    if (entry.fit(subtree).role == Role::ancestor)
+      return for_any_job.has_room(entry, position) && has_unpruned_child();
     // The entries inside a large vertex have caches of their own.
-    if (is_large(position)) return for_any_job.has_room(fit, position);
+    if (is_large(position)) return for_any_job.has_room(entry, position);
     return supply_at(for_any_job, entry, position, 1) > 0;
   };
   if (!may_fit()) cache.prune(tree_.block_bit(position));

@@ -11,7 +11,7 @@ std::optional<std::string> RegionSupplies::kind_of(const Attempt& attempt, const
   const MatchWindow& window = attempt.eligibility.availability().window();
   const KeysFollow keys_follow = attempt.ranker.traits().keys_follow;
   const bool level_lies_in_nodes =
-      std::ranges::any_of(attempt.tree.classes(), [&](const SubtreeClass& subtree) {
+      std::ranges::any_of(attempt.tree.families(), [&](const SubtreeClass& subtree) {
         return subtree.type == attempt.search.node_type &&
                subtree.total_index(context.spanning.level);
       });

@@ -150,19 +150,19 @@ class StartFinder {
   bool has_span(const Variant& variant, const Entry& entry) const {
     const Spanning& spanning = context_->spanning;
     const auto reaches_the_level = [&](const SubtreeClass& subtree) {
-      const Role role = entry.fit(ledger_.tree().class_id(subtree.example)).role;
+      const Role role = entry.fit(subtree).role;
       return (role == Role::wanted || ledger_.graph().is_node_type(subtree.type)) &&
              (subtree.type == spanning.level || subtree.total_index(spanning.level));
     };
     return spanning.level != no_type && spanning.max < entry.least &&
            &entry == &variant.top.entries.front() &&
-           std::ranges::none_of(ledger_.tree().classes(), reaches_the_level);
+           std::ranges::none_of(entry.fitted_classes(ledger_.tree()), reaches_the_level);
   }
 
   void use_index(const Variant& variant, const IndexedEntry& indexed, PossibleStarts& starts) {
     const Entry& entry = *indexed.entry;
     const auto offers_of = [&](const StartTimeIndex& index) {
-      return index.offers(entry, query_.duration, query_.node_mask);
+      return index.offers(ledger_.tree(), entry, query_.duration, query_.node_mask);
     };
     if (is_in_a_run(variant, entry)) {
       starts.keep_to_runs(entry,
@@ -206,8 +206,6 @@ std::optional<Placement> place_later(Search& search, SearchCaches& caches,
 
 Time first_start_before(const Ledger& ledger, const CompiledResources& resources,
                         const NodeMask& node_mask, Duration duration, const Plan& reservation) {
-  // Nothing can be ruled out for variants that are not compiled yet.
-  if (resources.defers_last_resorts) return ledger.now();
   const StartQuery query{ledger, node_mask, duration, &reservation};
   return StartFinder(query, resources).first_from(ledger.now());
 }

@@ -4,7 +4,7 @@ namespace canopy {
 
 // Each end of a run that is not rich gives less than the level.
 IndexedEntry RunSweep::rich_nodes(const Entry& task) {
-  const Amount most = std::ranges::max_element(task.fits, {}, &EntryFit::idle_slots)->idle_slots;
+  const Amount most = std::ranges::max(task.idle_slots);
   const Amount level = std::clamp<Amount>(most, 1, divide_up(task.least, 2));
   return {&task, task.least - 2 * (level - 1), level};
 }
@@ -109,7 +109,7 @@ bool RunSweep::has_slots(Run run, Time start) const {
     slots = capped_sum(slots, own);
     if (slots >= task_.least) return true;
     // A node that cannot give all its slots ends one run, and may begin the next.
-    if (own < task_.fit(tree_.class_id(nodes_[node])).idle_slots) slots = own;
+    if (own < task_.idle_slots_of(tree_.class_id(nodes_[node]))) slots = own;
   }
   return false;
 }

@@ -52,8 +52,19 @@ class SearchCaches {
 
   void forget() {
     payoffs_.clear();
+    class_numbering_ = 0;
     key_floors_ = {};
     forget_kinds();
+  }
+
+  // What is known to be full holds on, since the journal tells of the change. A signature names
+  // classes by their ids, though.
+  void note_changed_in_place(const Tree& tree, std::span<const TreePosition> joined) {
+    for (const TreePosition top : joined) key_floors_.forget_above(tree, top);
+    auto of_now = std::move(prune_caches_[0]);
+    forget_kinds();
+    if (std::exchange(class_numbering_, tree.class_numbering()) == tree.class_numbering())
+      prune_caches_[0] = std::move(of_now);
   }
 
  private:
@@ -92,6 +103,7 @@ class SearchCaches {
   std::unordered_map<std::string, StartTimeIndex> start_times_;
   std::unordered_map<std::string, RegionSupplies> region_supplies_;
   KeyFloors key_floors_;
+  std::uint64_t class_numbering_ = 0;
   unsigned uses_ = 0;
   std::vector<IndexPayoff> payoffs_;  // by the hash of the signature
   bool has_grown_ = false;

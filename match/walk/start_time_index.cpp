@@ -95,7 +95,7 @@ class StartTimeIndex::Scanner {
     std::ranges::sort(times_);
     times_.erase(std::unique(times_.begin(), times_.end()), times_.end());
 
-    const Amount least = std::clamp<Amount>(entry_.fit(row.subtree).idle_slots, 1, level_);
+    const Amount least = std::clamp<Amount>(entry_.idle_slots_of(row.subtree), 1, level_);
     const auto fits = [&](std::size_t start, std::size_t end) {
       return supply_at(PlannerAvailability(ledger_, Window{times_[start], times_[end]}), entry_,
                        vertex, least) >= least;
@@ -216,11 +216,12 @@ void StartTimeIndex::catch_up(const Ledger& ledger, const Entry& entry) {
   for (const auto& [row, members] : freed) scanner.rescan(*row, members);
 }
 
-std::vector<Offer> StartTimeIndex::offers(const Entry& entry, Duration duration,
+std::vector<Offer> StartTimeIndex::offers(const Tree& tree, const Entry& entry, Duration duration,
                                           const NodeMask& node_mask) const {
   std::vector<Offer> offers;
   for (const Row& row : rows_) {
-    const Mask admitted = admitted_members(entry, node_mask, row.block, {row.subtree, row.members});
+    const Mask admitted =
+        admitted_members(tree, entry, node_mask, row.block, {row.subtree, row.members});
     if (admitted == 0) continue;
     for (const FreeInterval& interval : row.intervals) {
       // A booking is cut at the horizon, so any length fits an interval that reaches it.

@@ -18,7 +18,8 @@ class StartTimeIndex final : public KnownVacancies {
   std::size_t bytes() const;
 
   // When each vertex may be free for `duration`, by rising block.
-  std::vector<Offer> offers(const Entry& entry, Duration duration, const NodeMask& node_mask) const;
+  std::vector<Offer> offers(const Tree& tree, const Entry& entry, Duration duration,
+                            const NodeMask& node_mask) const;
   Mask not_ruled_out(BlockId block, Window window) const override;
 
  private:

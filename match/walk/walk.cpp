@@ -64,7 +64,7 @@ void Walk::find_deep_leaves(Attempt& attempt, const CandidateQuery& query, TreeP
   const Entry& entry = *query.entry;
   const auto has_child = [&](Role role) {
     return std::ranges::any_of(tree_.class_of(parent).parts, [&](SubtreeClass::Part part) {
-      return entry.fit(part.subtree).role == role;
+      return entry.fit(tree_.class_of(part.subtree)).role == role;
     });
   };
   DepthFirstVisitor visitor(attempt, pruner_, {&query, 1});
@@ -91,7 +91,7 @@ void Walk::find_leaves(Attempt& attempt, const CandidateQuery& query, TreePositi
   for_each_eligible(
       tree_, parent, backwards, [&](BlockId block) { return pruner_.eligible(entry, block); },
       [&](TreePosition leaf) {
-        const Amount weight = entry.fit(tree_.class_id(leaf)).weight;
+        const Amount weight = entry.weight(tree_.class_of(leaf));
         found.push_back({attempt.ranker.key_of(leaf), weight, leaf, Picks::none});
         counter.add(weight);
         return !counter.is_met();

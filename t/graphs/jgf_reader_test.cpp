@@ -224,8 +224,9 @@ TEST(JgfReader, RefusesWhatIsNotOneJgfDocument) {
   EXPECT_THAT([] { load(R"({"x": )" + std::string(100'000, '[')); }, Refuses("nests deeper"));
 }
 
-Graph attach(const Graph& graph, const std::string& text) {
-  return attach_jgf(graph, {"more.json", text});
+Graph attach(Graph graph, const std::string& text) {
+  graph.graft(read_jgf_graft(graph, {"more.json", text}));
+  return graph;
 }
 
 TEST(Attach, PutsNewChildrenLastAndKeepsTheOldVertices) {

@@ -93,19 +93,16 @@ TEST(FirstSearch, ForANewShapeGoesStraightToTheBestNodes) {
   }
 }
 
-TEST(LastResorts, AreCompiledOnlyWhenNeededOnAMachineOfManyClasses) {
-  Layout layout{.nodes = 1, .sockets = 2, .cores = 4};
-  for (Amount size = 1; size <= 40; ++size) layout.pools.push_back(size);
-  TestCluster cluster(layout, "low");
-  Matcher matcher(cluster.ledger(), {.policy = "low"});
-  const auto request = matcher.compile(cluster.ledger(), job({slot(1, {some("core", 2)})}));
-  const std::size_t without_them = compiled_bytes(*request);
-  ASSERT_TRUE(matcher.match(cluster.ledger(), *request, When::now));
-  EXPECT_EQ(compiled_bytes(*request), without_them);
+TEST(Compiling, CostsNoMoreOnAMachineOfManySizes) {
+  const auto bytes_with = [](Amount sizes) {
+    Layout layout{.nodes = 1, .sockets = 2, .cores = 4};
+    for (Amount size = 1; size <= sizes; ++size) layout.pools.push_back(size);
+    const TestCluster cluster(layout);
+    Matcher matcher(cluster.ledger(), {});
+    return compiled_bytes(*matcher.compile(cluster.ledger(), job({slot(1, {some("core", 2)})})));
+  };
 
-  ASSERT_TRUE(cluster.place(job({some("socket", 2, {slot(1, {some("core", 3)})})})));
-  EXPECT_TRUE(matcher.match(cluster.ledger(), *request, When::now));
-  EXPECT_GT(compiled_bytes(*request), without_them);
+  EXPECT_EQ(bytes_with(400), bytes_with(2));
 }
 
 TEST(SetProperty, KeepsWhatIsKnownToBeFull) {

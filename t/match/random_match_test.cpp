@@ -4,8 +4,10 @@
 
 #include "match/schedule/verification.hpp"
 #include "resource/error.hpp"
+#include "resource/graft_builder.hpp"
 #include "t/match/cluster.hpp"
 #include "t/match/random_inputs.hpp"
+#include "t/positions.hpp"
 
 namespace canopy {
 namespace {
@@ -115,9 +117,9 @@ class RandomRun {
   std::string describe_machine() const {
     const Tree& tree = ledger_.tree();
     std::string text;
-    for (std::uint32_t i = 0; i < tree.size(); ++i) {
-      const bool is_down = ledger_.graph().status(tree.vertex(TreePosition(i))) == Status::down;
-      text += std::string(tree.depth(TreePosition(i)), '.') + cluster_.name(TreePosition(i));
+    for (const TreePosition position : all_positions(tree)) {
+      const bool is_down = ledger_.graph().status(tree.vertex(position)) == Status::down;
+      text += std::string(tree.depth(position), '.') + cluster_.name(position);
       text += is_down ? "(down) " : " ";
     }
     for (const auto& [job, booking] : ledger_.bookings())
@@ -154,7 +156,9 @@ class RandomRun {
     cluster_.confirm(JobId{cluster_.last_job});
   }
 
-  VertexId any_vertex() { return VertexId(dice_.from(0, int(ledger_.graph().vertex_count()) - 1)); }
+  VertexId any_vertex() {
+    return ledger_.tree().vertex(dice_.among(all_positions(ledger_.tree())));
+  }
 
   void set_status() {
     const std::vector<VertexId> down = ledger_.graph().down_vertices();
@@ -165,9 +169,10 @@ class RandomRun {
   }
 
   void attach() {
-    const VertexId parent = ledger_.tree().vertex(ledger_.tree().parent(
-        TreePosition(dice_.from(1, std::max(1, int(ledger_.tree().size()) - 1)))));
-    GraphBuilder builder(ledger_.graph());
+    const TreePosition sibling = dice_.among(all_positions(ledger_.tree()));
+    if (sibling == root_position) return;
+    GraftBuilder builder(ledger_.graph());
+    const VertexId parent = builder.stand_in(ledger_.tree().vertex(ledger_.tree().parent(sibling)));
     const KindId core = builder.kind({builder.type("core"), "core"});
     builder.add_edge(SubsystemId{0}, parent, builder.add_vertex(core, 1000 + ++attached_));
     cluster_.apply({std::move(builder).build()});
@@ -175,7 +180,7 @@ class RandomRun {
 
   void remove() {
     const VertexId top = any_vertex();
-    if (ledger_.tree().end(ledger_.tree().position_of(top)) == TreePosition(ledger_.tree().size()))
+    if (ledger_.tree().after(ledger_.tree().position_of(top)) == ledger_.tree().end(root_position))
       return;
     cluster_.apply({.leaving = {top}});
     for (Entries& kind : kinds_) kind = draw_kind();

@@ -8,13 +8,14 @@
 namespace canopy {
 namespace {
 
-constexpr int racks = 32, nodes_in_a_rack = 8, all_nodes = racks * nodes_in_a_rack, cores_in_a_node = 4;
+constexpr int racks = 32, nodes_in_a_rack = 8, all_nodes = racks * nodes_in_a_rack,
+              cores_in_a_node = 4;
 
 // Every other node is held for good. The rest become free one after the other.
 class EveryOtherNode : public TestCluster {
  public:
   explicit EveryOtherNode(const char* policy)
-      : TestCluster({.racks = racks, .all_nodes = nodes_in_a_rack, .cores_in_a_node = cores_in_a_node}, policy) {
+      : TestCluster({.racks = racks, .nodes = nodes_in_a_rack, .cores = cores_in_a_node}, policy) {
     for (int node = 0; node < all_nodes; ++node)
       reserve({slot(1, {some("node")})}, node % 2 == 0 ? last_end : 1 + node);
   }
@@ -42,7 +43,7 @@ TEST(ReservationEffort, NoStartIsTriedWithoutARunOfNeighbours) {
 }
 
 TEST(ReservationEffort, ALookAtTheNodesRulesOutAMoveThatTheTotalsAllow) {
-  TestCluster cluster({.all_nodes = 2, .cores_in_a_node = cores_in_a_node});
+  TestCluster cluster({.nodes = 2, .cores = cores_in_a_node});
   cluster.reserve({some("node", 2, {slot(1, {some("core", 2)})})}, 100);
   const Jobspec wide = job({some("node", 1, {slot(1, {some("core", 3)})})}, Duration{10});
   ASSERT_TRUE(cluster.place(wide, When::now_or_later));
@@ -54,7 +55,7 @@ TEST(ReservationEffort, ALookAtTheNodesRulesOutAMoveThatTheTotalsAllow) {
 TEST(ReservationEffort, TheBoundOnAMoveNeverPassesTheStartThatACancelWouldGive) {
   std::mt19937 random(1);
   const auto up_to = [&](unsigned most) { return Amount(1 + random() % most); };
-  TestCluster cluster({.racks = 2, .all_nodes = 3, .sockets = 2, .cores_in_a_node = cores_in_a_node});
+  TestCluster cluster({.racks = 2, .nodes = 3, .sockets = 2, .cores = cores_in_a_node});
   std::map<JobId, Jobspec> jobs;
   int moves = 0;
   for (int round = 0; round < 100; ++round) {

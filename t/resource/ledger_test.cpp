@@ -1,5 +1,5 @@
 // The ledger's shortcuts, held against a model that lists every vertex of every job, and against a
-// ledger that is built anew.
+// ledger in which they are booked anew.
 #include "resource/ledger.hpp"
 
 #include <gmock/gmock.h>
@@ -10,6 +10,7 @@
 #include "resource/error.hpp"
 #include "resource/graph_builder.hpp"
 #include "resource/tree_index.hpp"
+#include "t/positions.hpp"
 
 namespace canopy {
 namespace {
@@ -64,15 +65,16 @@ class RandomLedger {
   void check() const {
     ASSERT_EQ(ledger_.audit(), std::nullopt);
     ASSERT_EQ(ledger_.bookings().size(), model_.size());
-    Ledger rebuilt(ledger_.graph(), dominant);
+    Ledger rebuilt = ledger_;
+    for (const auto& [job, own] : model_) rebuilt.cancel(job);
     for (const auto& [job, booking] : ledger_.bookings()) {
       ASSERT_EQ(listed(booking.plan.claims), model_.at(job));
       ASSERT_EQ(booking.plan.claims, arrange_claims(tree(), booking.plan.claims));
       booking.adopted ? rebuilt.adopt(job, booking.plan) : rebuilt.commit(job, booking.plan);
     }
-    for (std::uint32_t i = 0; i < tree().size(); ++i) {
-      const VertexId vertex = tree().vertex(TreePosition{i});
-      const BlockId block = tree().block_bit(TreePosition{i}).block;
+    for (const TreePosition position : all_positions(tree())) {
+      const VertexId vertex = tree().vertex(position);
+      const BlockId block = tree().block_bit(position).block;
       ASSERT_EQ(ledger_.is_promised(vertex), rebuilt.is_promised(vertex));
       ASSERT_EQ(ledger_.planners().occupancy(block), rebuilt.planners().occupancy(block));
     }
@@ -86,7 +88,9 @@ class RandomLedger {
 
   const Tree& tree() const { return ledger_.tree(); }
   std::size_t pick(std::size_t count) { return random_() % count; }
-  TreePosition any_position() { return TreePosition(pick(tree().size())); }
+  TreePosition any_position() {
+    return all_positions(tree())[pick(tree().class_of(root_position).positions)];
+  }
 
   Route route_of(TreePosition position) const {
     Route route;
@@ -96,8 +100,7 @@ class RandomLedger {
   }
   std::map<Route, TreePosition> routes() const {
     std::map<Route, TreePosition> all;
-    for (std::uint32_t i = 0; i < tree().size(); ++i)
-      all[route_of(TreePosition{i})] = TreePosition{i};
+    for (const TreePosition position : all_positions(tree())) all[route_of(position)] = position;
     return all;
   }
   Listed listed(std::span<const Claim> claims) const {

@@ -6,7 +6,7 @@
 
 #include "match/policies/nodes.hpp"
 #include "match/schedule/scheduler.hpp"
-#include "resource/graph_builder.hpp"
+#include "resource/graft_builder.hpp"
 #include "resource/text/document.hpp"
 #include "resource/text/file.hpp"
 
@@ -46,14 +46,14 @@ class Interchange {
 
  private:
   void attach(const Value& step) {
-    GraphBuilder builder(cluster_.graph());
+    GraftBuilder builder(cluster_.graph());
     const SubsystemId subsystem = builder.subsystem(containment);
     const std::string name(step.required("manager").text());
     const VertexId node = managers_[name] =
         builder.add_vertex(builder.kind({builder.type("node"), "node"}), std::ssize(managers_));
     builder.set_name(node, name);
     builder.set_properties(node, {{"block", std::string(step.required("block").text())}});
-    builder.add_edge(subsystem, cluster_.graph().root(subsystem), node);
+    builder.add_edge(subsystem, builder.stand_in(cluster_.graph().root(subsystem)), node);
     const KindId core = builder.kind({builder.type("core"), "core"});
     for (Amount id = 0; id < step.required("capacity").integer(); ++id)
       builder.add_edge(subsystem, node, builder.add_vertex(core, id));

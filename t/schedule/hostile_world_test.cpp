@@ -5,6 +5,7 @@
 
 #include "match/schedule/scheduler.hpp"
 #include "match/shape.hpp"
+#include "resource/graft_builder.hpp"
 #include "t/match/random_inputs.hpp"
 
 namespace canopy {
@@ -183,9 +184,9 @@ class World {
 
   void join() {
     ++seen_["joins"];
-    GraphBuilder builder(cluster().graph());
+    GraftBuilder builder(cluster().graph());
     nodes_[next_node_] = Status::up;
-    add_node(builder, cluster().graph().root(SubsystemId{0}), next_node_++);
+    add_node(builder, builder.stand_in(cluster().graph().root(SubsystemId{0})), next_node_++);
     tell(TopologyChange{std::move(builder).build()});
   }
 

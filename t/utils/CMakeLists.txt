@@ -11,11 +11,11 @@ if(NOT CANOPY_SANITIZE)
 endif()
 
 # The product has no switch that makes it go wrong, so the test of --verify links a fault into it.
-set(release _ZN6canopy17AggregatePlanners7releaseERKNS_4TreeERKNS_4PlanE)
+set(subtract _ZN6canopy8Timeline8subtractENS_6WindowESt4spanIKlLm18446744073709551615EE)
 add_executable(faulty-query ${PROJECT_SOURCE_DIR}/utils/shell/main.cpp faulty/planners.cpp)
 target_link_libraries(faulty-query PRIVATE canopy_shell)
 target_link_options(faulty-query PRIVATE
-                    LINKER:--wrap=${release},--defsym=__wrap_${release}=forget_to_release)
+                    LINKER:--wrap=${subtract},--defsym=__wrap_${subtract}=forget_to_release)
 set_target_properties(faulty-query PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/t)
 add_test(NAME Verify.NamesTheVertexOfAWrongTotalAndEndsWithStatus3
          COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:faulty-query>

@@ -13,7 +13,7 @@ namespace {
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-Engine two_nodes() {
+Engine small_engine() {
   return Engine::from_text({"machine", samples::two_nodes}, {.load_format = "rv1exec"});
 }
 
@@ -58,14 +58,14 @@ attributes: {system: {duration: 1}})";
 }
 
 TEST(Engine, CountsNoVisitsOfAnEarlierMatchForSatisfiability) {
-  Engine engine = two_nodes();
+  Engine engine = small_engine();
 
   EXPECT_GT(allocate(engine, samples::cores(1)).effort.entered, 0U);
   EXPECT_EQ(engine.match(Operation::satisfiability, {"job", samples::cores(1)}).effort.entered, 0U);
 }
 
 TEST(Engine, PrintsNothingOfASetThatClashes) {
-  Engine engine = two_nodes();
+  Engine engine = small_engine();
   book_rank(engine, JobId{1}, "0");
   std::string set;
 
@@ -75,7 +75,7 @@ TEST(Engine, PrintsNothingOfASetThatClashes) {
 }
 
 TEST(Engine, CompilesAKnownJobspecAgainAfterAPropertyIsSet) {
-  Engine engine = two_nodes();
+  Engine engine = small_engine();
   const std::string fast =
       samples::jobspec(samples::slots(1, "core"), "constraints: {properties: [fast]}");
   ASSERT_EQ(allocate(engine, fast).verdict, Verdict::no_match);
@@ -86,7 +86,7 @@ TEST(Engine, CompilesAKnownJobspecAgainAfterAPropertyIsSet) {
 }
 
 TEST(Engine, ListsJobsByRisingIdInWhateverOrderTheyCame) {
-  Engine engine = two_nodes();
+  Engine engine = small_engine();
   for (const int id : {9, 2, 5, 2}) engine.cancel(book_rank(engine, JobId{id}, "0").job);
 
   std::vector<std::int64_t> ids;
@@ -96,7 +96,7 @@ TEST(Engine, ListsJobsByRisingIdInWhateverOrderTheyCame) {
 }
 
 TEST(Engine, CountsFromOneAgainAfterTheLargestId) {
-  Engine engine = two_nodes();
+  Engine engine = small_engine();
 
   engine.count_on_from(JobId{INT64_MAX});
 
@@ -104,7 +104,7 @@ TEST(Engine, CountsFromOneAgainAfterTheLargestId) {
 }
 
 TEST(Engine, AnswersAlikeWhenThereAreMoreJobspecsThanItKeeps) {
-  Engine engine = two_nodes();
+  Engine engine = small_engine();
 
   for (std::size_t seconds = 1; seconds <= 2 * RequestCache::most_entries + 1; ++seconds) {
     const std::string duration = fmt::format("duration: {}", seconds);
@@ -115,7 +115,7 @@ TEST(Engine, AnswersAlikeWhenThereAreMoreJobspecsThanItKeeps) {
 }
 
 TEST(Verification, NamesTheVertexOnWhichTwoSearchesDiffer) {
-  const Engine engine = two_nodes();
+  const Engine engine = small_engine();
   const auto holding = [&](std::string_view path, Time start = epoch) {
     const Tree& tree = engine.ledger().tree();
     const TreePosition position = tree.position_of(vertices_at(engine.graph(), path).front());

@@ -7,6 +7,7 @@
 #include "graphs/writers.hpp"
 #include "match/policies/policy.hpp"
 #include "t/match/random_inputs.hpp"
+#include "t/positions.hpp"
 #include "t/utils/samples.hpp"
 #include "utils/engine.hpp"
 
@@ -33,13 +34,13 @@ class RandomSteps {
     return (this->*dice_.among({&Self::match, &Self::match, &Self::match, &Self::match,
                                 &Self::match, &Self::match, &Self::advance, &Self::update,
                                 &Self::cancel, &Self::cancel_part, &Self::attach, &Self::remove,
-                                &Self::mark, &Self::find}))();
+                                &Self::mark, &Self::find, &Self::look}))();
   }
 
  private:
   const Graph& graph() const { return engine_.graph(); }
   const Tree& tree() const { return engine_.ledger().tree(); }
-  TreePosition any_position() { return TreePosition(dice_.from(0, int(tree().size()) - 1)); }
+  TreePosition any_position() { return dice_.among(all_positions(tree())); }
   JobId any_job() { return JobId{number_of(engine_.next_job()) - dice_.from(0, 4)}; }
   std::string path_of(TreePosition position) const {
     return graph().path(tree().subsystem(), tree().vertex(position)).value_or("");
@@ -136,24 +137,36 @@ class RandomSteps {
 
   Step mark() {
     const TreePosition position = any_position(), node = tree().node_above(position);
-    const std::vector vertices{tree().vertex(node == nowhere || dice_.one_in(3) ? position : node)};
+    // Only in an engine that has been restored are there no gaps among the ids.
+    const auto vertices = [chosen = tree().ordinal(node == nowhere || dice_.one_in(3)
+                                                       ? position
+                                                       : node)](const Engine& engine) {
+      const Tree& own = engine.ledger().tree();
+      return std::vector{own.vertex(all_positions(own)[chosen])};
+    };
     if (dice_.one_in(3))
-      return {"status", [vertices, status = dice_.among({Status::up, Status::down})](
-                            Engine& engine, std::string&) { engine.set_status(vertices, status); }};
+      return {"status",
+              [vertices, status = dice_.among({Status::up, Status::down})](
+                  Engine& engine, std::string&) { engine.set_status(vertices(engine), status); }};
     const std::string key = dice_.among({"max_mhz", "max_mhz", "block", "partition", "perf_class"});
     return {"property",
             [=, value = std::to_string(1000 * dice_.from(1, 3))](Engine& engine, std::string&) {
-              engine.set_property(vertices, key, value);
+              engine.set_property(vertices(engine), key, value);
             }};
   }
 
   Step find() {
-    const std::string expression =
-        dice_.among<std::string>({"sched-now=allocated", "sched-future=reserved", "agfilter=true",
-                                  fmt::format("jobid-tag={}", index_of(any_job()) % 50)});
+    const std::string expression = dice_.among<std::string>(
+        {"sched-now=allocated", "sched-future=reserved", "agfilter=true",
+         "status=up and sched-now=free", "status=down or sched-future=free and property=block",
+         fmt::format("jobid-tag={}", index_of(any_job()) % 50)});
     return {"find", [expression](Engine& engine, std::string& said) {
               said = engine.find_as_json(expression, writer_named("jgf"));
             }};
+  }
+
+  Step look() {
+    return {"look", [](Engine& engine, std::string& said) { said = engine.outline(); }};
   }
 
   Dice& dice_;

@@ -127,7 +127,14 @@ void Engine::set_property(std::span<const VertexId> vertices, const std::string&
   plan_pending_jobs();
 }
 
-void Engine::attach(Source jgf) { apply({attach_jgf(graph(), jgf)}); }
+void Engine::attach(Source jgf) {
+  Graft graft = read_jgf_graft(graph(), jgf);
+  try {
+    apply({std::move(graft)});
+  } catch (const InputError& error) {
+    throw InputError(jgf.name, error.what());
+  }
+}
 
 void Engine::remove_path(std::string_view path) {
   const std::vector<VertexId> tops = vertices_at(graph(), path);
@@ -138,8 +145,8 @@ void Engine::remove_ranks(std::string_view idset) {
   apply({.leaving = nodes_of_ranks(ledger(), Idset(idset))});
 }
 
-void Engine::apply(TopologyChange change) {
-  for (const JobId job : cluster_.apply(std::move(change))) waiting_[job].has_lost_vertices = true;
+void Engine::apply(const TopologyChange& change) {
+  for (const JobId job : cluster_.apply(change)) waiting_[job].has_lost_vertices = true;
   *whole_nodes_ = {};
   plan_pending_jobs();
 }

@@ -39,10 +39,9 @@ std::string as_picture(const Ledger& ledger, Path path, std::string_view format)
 // Without a path, the vertices of the other subsystems are in it too.
 std::string as_dump(const Ledger& ledger, Path path, std::string_view format) {
   const Tree& tree = ledger.tree();
-  VertexSet vertices(ledger.graph().vertex_count(), !path);
+  VertexSet vertices(ledger.graph().id_limit(), !path);
   for (const TreePosition top : positions_at(ledger, path))
-    for (std::size_t i = index_of(top); i < index_of(tree.end(top)); ++i)
-      vertices[index_of(tree.vertex(TreePosition(i)))] = true;
+    tree.for_each_in(top, [&](TreePosition each) { vertices[index_of(tree.vertex(each))] = true; });
   std::string text;
   dumper_named(format).dump_part(ledger.graph(), vertices, text);
   return text;

@@ -23,7 +23,7 @@ void ElasticPool::bring_up(Time now) {
     ids.push_back(block->first);
   if (ids.empty()) return;
   first_launching_ = ids.back() + 1;
-  apply(now, {with_blocks(scheduler_.cluster().graph(), ids, options_)});
+  apply(now, {graft_of_blocks(scheduler_.cluster().graph(), ids, options_)});
 }
 
 void ElasticPool::apply(Time now, TopologyChange change) {

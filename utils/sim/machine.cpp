@@ -5,7 +5,7 @@
 #include "graphs/readers.hpp"
 #include "match/request/entry.hpp"
 #include "resource/error.hpp"
-#include "resource/graph_builder.hpp"
+#include "resource/graft_builder.hpp"
 #include "resource/limits.hpp"
 #include "resource/text/file.hpp"
 #include "utils/sim/slurm/replay_site.hpp"
@@ -18,9 +18,11 @@ constexpr Amount unbounded = Amount{1} << 32;
 
 class Assembly {
  public:
-  Assembly() : subsystem_(builder_.subsystem(containment)) {}
-  explicit Assembly(const Graph& base)
-      : builder_(base), subsystem_(builder_.subsystem(containment)) {}
+  // New vertices get uniq_ids from `next_uniq_id` on.
+  explicit Assembly(GraphBuilder& builder, std::size_t next_uniq_id = 0)
+      : builder_(builder),
+        subsystem_(builder.subsystem(containment)),
+        next_uniq_id_(next_uniq_id) {}
 
   // Without a parent it is the root.
   VertexId add(VertexId parent, std::string_view type, std::int64_t id, std::int64_t rank) {
@@ -42,11 +44,10 @@ class Assembly {
     return node;
   }
 
-  Graph build() && { return std::move(builder_).build(); }
-
  private:
   VertexId add(VertexId parent, const Kind& kind, std::int64_t id, std::int64_t rank) {
     const VertexId vertex = builder_.add_vertex(builder_.kind(kind), id, rank);
+    builder_.set_uniq_id(vertex, next_uniq_id_++);
     if (parent == no_vertex)
       builder_.set_root(subsystem_, vertex);
     else
@@ -54,8 +55,9 @@ class Assembly {
     return vertex;
   }
 
-  GraphBuilder builder_;
+  GraphBuilder& builder_;
   SubsystemId subsystem_;
+  std::size_t next_uniq_id_;
 };
 
 Properties properties_of(const NodeRecord& node) {
@@ -74,7 +76,8 @@ Properties properties_of(const NodeRecord& node) {
 
 // A lone node needs no cluster above it.
 Graph graph_of(std::span<const NodeRecord> records, bool pools_gpus) {
-  Assembly assembly;
+  GraphBuilder builder;
+  Assembly assembly(builder);
   const VertexId root = records.size() == 1 ? no_vertex : assembly.add(no_vertex, "cluster", 0, -1);
   std::int64_t id = 0;
   for (const NodeRecord& record : records) {
@@ -85,7 +88,7 @@ Graph graph_of(std::span<const NodeRecord> records, bool pools_gpus) {
                        pools_gpus ? gpus : 1);
     assembly.add_pools(node, "memory", record.memory ? 1 : 0, record.memory.value_or(0), "MiB");
   }
-  return std::move(assembly).build();
+  return std::move(builder).build();
 }
 
 void require_few_devices(const std::string& file, std::span<const NodeRecord> records) {
@@ -151,9 +154,10 @@ bool add_unbounded(Graph& graph, std::string_view type, std::string_view unit) {
     if (graph.type(VertexId(i)) == node && !has_beneath(graph, VertexId(i), wanted))
       lacking.push_back(VertexId(i));
   if (lacking.empty()) return false;
-  Assembly assembly(graph);
+  GraphBuilder builder(graph);
+  Assembly assembly(builder, graph.vertex_count());
   for (const VertexId vertex : lacking) assembly.add_pools(vertex, type, 1, unbounded, unit);
-  graph = std::move(assembly).build();
+  graph = std::move(builder).build();
   return true;
 }
 
@@ -179,16 +183,17 @@ Machine load_machine(const Options& options, const JobLog& log) {
   return machine;
 }
 
-Graph with_blocks(const Graph& graph, std::span<const std::uint32_t> ids,
-                  const BlockOptions& options) {
-  Assembly assembly(graph);
+Graft graft_of_blocks(const Graph& graph, std::span<const std::uint32_t> ids,
+                      const BlockOptions& options) {
+  GraftBuilder builder(graph);
+  Assembly assembly(builder, graph.vertex_count());
+  const VertexId root = builder.stand_in(graph.root(SubsystemId{0}));
   for (const std::uint32_t id : ids) {
     const std::string number = std::to_string(options.first_block_id + id);
-    const VertexId node =
-        assembly.add_node(graph.root(SubsystemId{0}), id, "b" + number, {{"block", number}});
+    const VertexId node = assembly.add_node(root, id, "b" + number, {{"block", number}});
     assembly.add_pools(node, "core", 1, options.workers_per_block);
   }
-  return std::move(assembly).build();
+  return std::move(builder).build();
 }
 
 }  // namespace canopy::sim

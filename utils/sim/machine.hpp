@@ -31,8 +31,8 @@ struct Machine {
 // Throws InputError, also for options that do not suit this machine.
 Machine load_machine(const Options& options, const JobLog& log);
 
-// The graph with further nodes under its root, each with the id given and that many workers.
-Graph with_blocks(const Graph& graph, std::span<const std::uint32_t> ids,
-                  const BlockOptions& options);
+// Further nodes under the root of the graph, each with the id given and that many workers.
+Graft graft_of_blocks(const Graph& graph, std::span<const std::uint32_t> ids,
+                      const BlockOptions& options);
 
 }  // namespace canopy::sim

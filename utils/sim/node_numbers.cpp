@@ -13,8 +13,7 @@ void NodeNumbers::renumber() {
       nodes_.resize(by_id_ ? number_of(position) : nodes_.size(), nowhere);
       nodes_.push_back(position);
     }
-    position = tree.class_of(position).has_nodes ? TreePosition(index_of(position) + 1)
-                                                 : tree.end(position);
+    position = tree.class_of(position).has_nodes ? tree.next(position) : tree.after(position);
   }
 }
 

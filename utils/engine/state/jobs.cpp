@@ -28,12 +28,12 @@ void put_records(const JobRecords& records, Encoder& out) {
   });
 }
 
-void put_booking(const Booking& booking, Encoder& out) {
+void put_booking(const Tree& tree, const Booking& booking, Encoder& out) {
   out.number(seconds_of(booking.plan.window.end));
   out.number(booking.adopted);
   Series positions, holds, parts;
   for (const Claim& claim : booking.plan.claims) {
-    positions.push(index_of(claim.place));
+    positions.push(tree.ordinal(claim.place));
     holds.push(code_in(stored_holds, claim.hold));
     parts.push(claim.part);
   }
@@ -103,7 +103,7 @@ void put_jobs(const Ledger& ledger, const JobRecords& records, Encoder& out) {
   out.number(seconds_of(ledger.now()));
   put_records(records, out);
   for (const JobRecord& record : records.all())
-    if (record.is_booked()) put_booking(*ledger.find(record.id), out);
+    if (record.is_booked()) put_booking(ledger.tree(), *ledger.find(record.id), out);
 }
 
 JobRecords take_jobs(Decoder& in, Cluster& cluster) {

@@ -199,7 +199,9 @@ class MachineReader {
 
 }  // namespace
 
-void put_machine(const Graph& graph, Encoder& out) {
+void put_machine(const Graph& given, Encoder& out) {
+  const bool has_gaps = given.vertex_count() < given.id_limit();
+  const Graph graph = has_gaps ? without_subtrees(given, SubsystemId{0}, {}).graph : given;
   const GraphBuilder parts(graph);
   out.number(graph.shows_units());
   put_kinds(parts.vertices(), out);
