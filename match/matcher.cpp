@@ -24,11 +24,6 @@ std::vector<Amount> root_limits_of(const Request& request) {
   return limits;
 }
 
-Time first_start_before(const Ledger& ledger, const Request& request, Duration duration,
-                        const Plan& reservation) {
-  return first_start_before(ledger, *request.resources, request.node_mask, duration, reservation);
-}
-
 namespace {
 
 // The searches that have limits do not know the jobspec that they serve.
@@ -169,6 +164,16 @@ std::optional<Placement> Matcher::match_in(const Ledger& ledger, const Request& 
     if (!found) throw_if_unsure(search);
     return found;
   });
+}
+
+Time Matcher::first_start_before(const Ledger& ledger, const Request& request, Duration duration,
+                                 const Plan& reservation, std::optional<std::uint64_t> planned_at) {
+  const OwnReservation own(ledger.tree(), reservation);
+  StartQuery query{ledger, request.node_mask, duration, &own};
+  // Where a job with a tag may go also depends on the other jobs with tags.
+  if (planned_at && !request.jobspec.options.colocate)
+    query.freed = state_->caches.freed_nodes(ledger).since(ledger, *planned_at);
+  return canopy::first_start_before(query, *request.resources);
 }
 
 bool Matcher::is_satisfiable(const Ledger& ledger, const Request& request) {

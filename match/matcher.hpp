@@ -36,11 +36,6 @@ inline constexpr std::size_t most_cached_bytes = std::size_t{64} << 20;
 // fits nowhere.
 std::vector<Amount> root_limits_of(const Request& request);
 
-// A job that gives up its reservation cannot start before this time. It is the horizon if the job
-// cannot start before the reservation does.
-Time first_start_before(const Ledger& ledger, const Request& request, Duration duration,
-                        const Plan& reservation);
-
 class Matcher {
  public:
   // Throws InputError for an unknown policy.
@@ -70,6 +65,11 @@ class Matcher {
   [[nodiscard]] std::optional<Placement> match_in(const Ledger& ledger, const Request& request,
                                                   std::optional<Window> window);
   Effort last_effort() const;
+  // A job that gives up its reservation cannot start before this time. It is the horizon if the job
+  // cannot start before the reservation does. If that was so when the journal had `planned_at`
+  // changes, only what has been freed since is read.
+  Time first_start_before(const Ledger& ledger, const Request& request, Duration duration,
+                          const Plan& reservation, std::optional<std::uint64_t> planned_at);
 
   // The same answers from the exhaustive search, which prunes nothing and trusts no planner.
   std::optional<Placement> match_exhaustively(const Ledger& ledger, const Request& request,

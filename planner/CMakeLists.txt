@@ -1,1 +1,2 @@
 canopy_room(planner)
+target_link_libraries(canopy_planner PRIVATE Boost::headers)

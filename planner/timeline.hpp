@@ -20,6 +20,14 @@ class Timeline {
   // The most that a column may hold at any moment.
   static constexpr Amount max_amount = unlimited / 2;
 
+  // The queries that are asked most often take limits for only the columns that have one.
+  struct Limit {
+    std::size_t column;
+    Amount most;  // not negative
+
+    friend bool operator==(const Limit&, const Limit&) = default;
+  };
+
   explicit Timeline(std::size_t columns) : columns_(static_cast<std::uint32_t>(columns)) {}
   Timeline(const Timeline& other);
   Timeline(Timeline&& other) noexcept;
@@ -42,6 +50,7 @@ class Timeline {
   Amount peak(Window window, std::size_t column) const;
   // Whether no column exceeds its limit at any moment of the window.
   bool stays_within(Window window, std::span<const Amount> limits) const;
+  bool keeps_to(Window window, std::span<const Limit> limits) const;
 
   // The first moment of the window at which the column exceeds the limit, or else its end.
   Time first_above(Window window, std::size_t column, Amount limit) const;
@@ -53,9 +62,9 @@ class Timeline {
   // `duration`. There is none only if a limit is negative.
   std::optional<Time> earliest_within(Time from, Duration duration,
                                       std::span<const Amount> limits) const;
-  // The same among `starts`, and for limits that are not negative. What is in use from `until` on
+  // The same among `starts`. What is in use from `until` on
   // does not count. If there is no such start, the result is not before the end of `starts`.
-  Time earliest_among(Window starts, Duration duration, std::span<const Amount> limits,
+  Time earliest_among(Window starts, Duration duration, std::span<const Limit> limits,
                       Time until) const;
 
  private:
@@ -111,10 +120,9 @@ class Timeline {
   Time first_on(Window window, std::size_t column, Amount limit, Amount base) const;
   std::optional<Time> last_above(Window window, std::size_t column, Amount limit,
                                  Amount base) const;
-  bool step_within(std::size_t row, std::span<const Amount> limits) const;
-  Time earliest_in_leaf(Window starts, Duration duration, std::span<const Amount> limits,
+  Time earliest_in_leaf(Window starts, Duration duration, std::span<const Limit> limits,
                         Time until) const;
-  Time earliest_in_tree(Window starts, Duration duration, std::span<const Amount> limits,
+  Time earliest_in_tree(Window starts, Duration duration, std::span<const Limit> limits,
                         Time until) const;
 
   // Not a vector: a machine has a timeline for each inner vertex, and most stay empty.

@@ -1,8 +1,8 @@
 // How a timeline is read. A query finds the row that holds the window's start and scans on from
 // there. It enters a child only where the child's summary cannot answer.
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
 #include <cassert>
-#include <functional>
 
 #include "planner/timeline.hpp"
 
@@ -11,6 +11,13 @@ namespace {
 
 bool any_negative(std::span<const Amount> limits) {
   return std::ranges::any_of(limits, [](Amount limit) { return limit < 0; });
+}
+
+auto real_limits(std::span<const Amount> limits) {
+  boost::container::small_vector<Timeline::Limit, 8> real;
+  for (std::size_t column = 0; column < limits.size(); ++column)
+    if (limits[column] < Timeline::max_amount) real.push_back({column, limits[column]});
+  return real;
 }
 
 }  // namespace
@@ -52,23 +59,23 @@ Amount Timeline::peak(Window window, std::size_t column) const {
   return most;
 }
 
-bool Timeline::step_within(std::size_t row, std::span<const Amount> limits) const {
-  return std::equal(limits.begin(), limits.end(), levels(row), std::greater_equal{});
-}
-
 bool Timeline::stays_within(Window window, std::span<const Amount> limits) const {
   assert(limits.size() == columns());
-  if (!is_leaf()) {
-    for (std::size_t column = 0; column < columns(); ++column)
-      if (limits[column] < max_amount && first_above(window, column, limits[column]) != window.end)
-        return false;
-    return true;
-  }
+  if (any_negative(limits)) return window.start >= window.end;
+  const auto real = real_limits(limits);
+  return keeps_to(window, {real.data(), real.size()});
+}
+
+bool Timeline::keeps_to(Window window, std::span<const Limit> limits) const {
   if (window.start >= window.end) return true;
-  std::size_t row = rows_through(window.start);
-  if (row == 0 ? any_negative(limits) : !step_within(row - 1, limits)) return false;
-  for (; row < rows_ && time_of(row) < window.end; ++row)
-    if (!step_within(row, limits)) return false;
+  if (!is_leaf())
+    return std::ranges::all_of(limits, [&](const Limit& limit) {
+      return first_above(window, limit.column, limit.most) == window.end;
+    });
+  for (std::size_t row = std::max<std::size_t>(rows_through(window.start), 1) - 1;
+       row < rows_ && time_of(row) < window.end; ++row)
+    for (const auto [column, most] : limits)
+      if (levels(row)[column] > most) return false;
   return true;
 }
 
@@ -114,20 +121,23 @@ std::optional<Time> Timeline::earliest_within(Time from, Duration duration,
   assert(limits.size() == columns());
   if (any_negative(limits)) return std::nullopt;
   if (duration <= Duration::zero()) return from;
-  return earliest_among({from, Time::max()}, duration, limits, Time::max());
+  const auto real = real_limits(limits);
+  return earliest_among({from, Time::max()}, duration, {real.data(), real.size()}, Time::max());
 }
 
-Time Timeline::earliest_among(Window starts, Duration duration, std::span<const Amount> limits,
+Time Timeline::earliest_among(Window starts, Duration duration, std::span<const Limit> limits,
                               Time until) const {
+  if (empty() || limits.empty()) return starts.start;
   return is_leaf() ? earliest_in_leaf(starts, duration, limits, until)
                    : earliest_in_tree(starts, duration, limits, until);
 }
 
 // Every window has an end, so the last step goes to zero and is within any limits. Whether a step
-// is within them is hard to predict, so that is worked out without a branch.
-Time Timeline::earliest_in_leaf(Window starts, Duration duration, std::span<const Amount> limits,
+// is within them is hard to predict, so that is worked out without a branch. There are seldom more
+// than two limits, and those two stay in registers.
+Time Timeline::earliest_in_leaf(Window starts, Duration duration, std::span<const Limit> limits,
                                 Time until) const {
-  if (empty()) return starts.start;
+  const Limit one = limits.front(), other = limits.back();
   const std::size_t width = row_width();
   const Amount* const last = cells(rows_ - 1);
   Time start = starts.start;
@@ -135,9 +145,9 @@ Time Timeline::earliest_in_leaf(Window starts, Duration duration, std::span<cons
   for (const Amount* step = cells(is_past_first ? rows_through(start) - 1 : 0);
        step != last && time_at(*step) < std::min(start + duration, until) && start < starts.end;
        step += width) {
-    Amount signs = 0;
-    for (std::size_t column = 0; column < limits.size(); ++column)
-      signs |= limits[column] - step[1 + column];
+    Amount signs = (one.most - step[1 + one.column]) | (other.most - step[1 + other.column]);
+    for (std::size_t i = 1; i + 1 < limits.size(); ++i)
+      signs |= limits[i].most - step[1 + limits[i].column];
     const Time next = time_at(step[width]);
     start = signs < 0 ? next : start;
   }
@@ -145,18 +155,19 @@ Time Timeline::earliest_in_leaf(Window starts, Duration duration, std::span<cons
 }
 
 // No start up to the window's last excess can succeed, so the search jumps past it, over any
-// number of gaps that are too short. It ends once every column in turn has accepted one start.
-Time Timeline::earliest_in_tree(Window starts, Duration duration, std::span<const Amount> limits,
+// number of gaps that are too short. It ends once every limit in turn has accepted one start.
+Time Timeline::earliest_in_tree(Window starts, Duration duration, std::span<const Limit> limits,
                                 Time until) const {
   Time start = starts.start;
-  for (std::size_t column = 0, accepted = 0;
-       accepted < columns() && start < std::min(starts.end, until);) {
-    const Window window{start, std::min(start + duration, until)};
-    if (const auto excess = last_above(window, column, limits[column], 0)) {
-      start = first_within({*excess, Time::max()}, column, limits[column]);
+  for (std::size_t turn = 0, accepted = 0;
+       accepted < limits.size() && start < std::min(starts.end, until);) {
+    const auto [column, most] = limits[turn];
+    if (const auto excess =
+            last_above({start, std::min(start + duration, until)}, column, most, 0)) {
+      start = first_within({*excess, Time::max()}, column, most);
       accepted = 0;
     } else {
-      column = (column + 1) % columns();
+      turn = (turn + 1) % limits.size();
       ++accepted;
     }
   }

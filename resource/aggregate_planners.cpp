@@ -91,7 +91,7 @@ class AggregatePlanners::Posting {
   void flush(Level& level) {
     if (level.listed == 0) return;
     if (level.holds != 0) post_holds(level.block, level.holds, level.wholes);
-    planners_.record({window_, level.listed, level.block, frees_});
+    planners_.record({window_, level.listed, level.block, frees_, level.holds != 0});
     level.listed = level.holds = level.wholes = 0;
   }
 
@@ -141,9 +141,9 @@ void AggregatePlanners::set_status(const Tree& tree, TreePosition position, Stat
     down_positions_.insert(position);
   else
     down_positions_.erase(position);
-  for (; position != nowhere; position = tree.parent(position)) {
-    const BlockBit above = tree.block_bit(position);
-    record({{epoch, horizon}, above.mask(), above.block, status == Status::up});
+  for (TreePosition above = position; above != nowhere; above = tree.parent(above)) {
+    const BlockBit at = tree.block_bit(above);
+    record({{epoch, horizon}, at.mask(), at.block, status == Status::up, above == position});
   }
 }
 

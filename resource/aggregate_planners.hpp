@@ -19,6 +19,7 @@ struct Change {
   Mask members;
   BlockId block;
   bool freed;
+  bool reaches_down;  // it may be of all beneath a member, of which no other change tells
 };
 
 class AggregatePlanners {

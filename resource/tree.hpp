@@ -69,7 +69,8 @@ struct SubtreeClass {
   std::uint32_t positions;    // in the subtree, its top included
   bool ids_rise;              // among the children of each type, strictly, in tree order
   bool uniq_ids_rise;         // among all children
-  bool has_nodes;             // a node or storage_node lies strictly beneath
+  bool is_node;               // its type is node or storage_node
+  bool has_nodes;             // such a vertex lies strictly beneath
   bool multi_parent;          // the top or a vertex beneath it has aliases
   TreePosition example;
 

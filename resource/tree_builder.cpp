@@ -267,6 +267,7 @@ SubtreeClass Tree::Builder::make_class(const Kind& kind) const {
   add_checked(subtree.amount, kind.size, tree_.scale(kind.type), kind.type);
   subtree.parts = parts_;
   subtree.positions = 1;
+  subtree.is_node = graph_.is_node_type(kind.type);
   std::map<TypeId, Amount> totals;
   for (const auto [id, count] : parts_) {
     const SubtreeClass& part = tree_.class_of(id);
@@ -274,7 +275,7 @@ SubtreeClass Tree::Builder::make_class(const Kind& kind) const {
     for (const Total& total : part.totals)
       add_checked(totals[total.type], total.amount, count, total.type);
     subtree.positions += part.positions * count;
-    subtree.has_nodes |= part.has_nodes || graph_.is_node_type(part.type);
+    subtree.has_nodes |= part.has_nodes || part.is_node;
     subtree.multi_parent |= part.multi_parent;
   }
   for (const auto& [type, amount] : totals) subtree.totals.push_back({type, amount});

@@ -54,7 +54,7 @@ class Folder {
       const SubtreeClass& subtree =
           tree_.class_of(pending.extract(std::prev(pending.end())).value());
       for (const SubtreeClass::Part& part : subtree.parts) pending.insert(part.subtree);
-      const bool is_node = graph_.is_node_type(subtree.type);
+      const bool is_node = subtree.is_node;
       const std::string name(graph_.type_name(subtree.type));
       // A core with hardware threads is no leaf, and still what people count.
       if (is_node || subtree.is_leaf() || name == "core")
@@ -193,7 +193,7 @@ class Folder {
     for (const Opening& opening : level)
       std::ranges::copy_if(
           opening.children, std::back_inserter(positions), [&](TreePosition position) {
-            return tree_.class_of(position).has_nodes || graph_.is_node_type(tree_.type(position));
+            return tree_.class_of(position).has_nodes || tree_.class_of(position).is_node;
           });
     std::ranges::sort(positions);
     std::size_t run = (positions.size() + most_tiles - 1) / most_tiles;

@@ -76,7 +76,7 @@ class Collector {
   void add_whole(TreePosition top) {
     const SubtreeClass& subtree = tree_.class_of(top);
     if (subtree.is_leaf()) return add_position(top);
-    if (listing_.memo && !subtree.has_nodes && graph_.is_node_type(subtree.type))
+    if (listing_.memo && !subtree.has_nodes && subtree.is_node)
       return add_node(top, whole_children(top, *listing_.memo));
     add_whole_beneath(top);
     add_position(top);
@@ -109,8 +109,7 @@ class Collector {
   bool is_usable(TreePosition position) const {
     const VertexId vertex = tree_.vertex(position);
     if (graph_.status(vertex) == Status::down) return false;
-    return !listing_.admits || !graph_.is_node_type(tree_.type(position)) ||
-           listing_.admits(vertex);
+    return !listing_.admits || !tree_.class_of(position).is_node || listing_.admits(vertex);
   }
 
   // In print order, what has come by so far and follows `top` in the tree lies beneath it.

@@ -38,11 +38,11 @@ std::string first_missing_type(const Graph& graph, const std::vector<JobspecEntr
 }
 
 // The entry whose candidates are counted: the top one, or what a slot of one container holds.
-Entry subject_of(const Tree& tree, const Graph& graph, const Entry& top) {
+Entry subject_of(const Tree& tree, const Entry& top) {
   if (!top.is_slot) return top;
   const Entry& inner = top.with.entries.front();
   const auto is_container = [&](const SubtreeClass& subtree) {
-    return subtree.type == inner.type && (!subtree.is_leaf() || graph.is_node_type(subtree.type));
+    return subtree.type == inner.type && (!subtree.is_leaf() || subtree.is_node);
   };
   if (top.with.entries.size() == 1 && !top.is_or_slot() &&
       std::ranges::any_of(tree.families(), is_container))
@@ -62,7 +62,7 @@ class CensusTaker {
         graph_(context.ledger.graph()),
         tree_(context.ledger.tree()),
         top_(top),
-        subject_(subject_of(tree_, graph_, top)),
+        subject_(subject_of(tree_, top)),
         as_it_is_(context, caches_, variant,
                   window_from(std::max(context.ledger.now(), jobspec.begin), jobspec.duration)),
         without_jobs_(context, caches_, variant, after_all_jobs),

@@ -52,14 +52,16 @@ enum class Role : std::uint8_t {
   wanted,    // it has the entry's type or, if the entry is a slot, can host it
 };
 
-// The most that each column of a vertex's timeline may hold.
-using ColumnLimits = boost::container::small_vector<Amount, 8>;
+// The most that the columns of a vertex's timeline may hold.
+using ColumnLimits = boost::container::small_vector<Timeline::Limit, 4>;
 
 // What an entry makes of the vertices of one family, or of one subtree class.
 struct EntryFit {
   struct Need {
     std::size_t total;  // in SubtreeClass::totals
     Amount amount;
+
+    friend bool operator==(const Need&, const Need&) = default;
   };
 
   Role role = Role::none;
@@ -148,17 +150,19 @@ struct Entry {
   Amount weight(const SubtreeClass& subtree) const {
     return capped_product(subtree.amount, fit(subtree).factor);
   }
-  // What jobs may have of a vertex, and beneath it, if a candidate is to be there.
+  // What jobs may have of a vertex, and beneath it, if a candidate is to be there. It must be large
+  // enough.
   Amount own_limit(const SubtreeClass& subtree) const {
     if (subtree.divisible) return std::max<Amount>(subtree.amount - 1, 0);
     return fit(subtree).must_be_vacant ? 0 : Timeline::max_amount;
   }
   ColumnLimits limits(const SubtreeClass& subtree) const {
-    ColumnLimits limits(AggregatePlanners::column_of_total(subtree.totals.size()),
-                        Timeline::max_amount);
-    limits[AggregatePlanners::own_column] = own_limit(subtree);
+    ColumnLimits limits;
+    if (const Amount own = own_limit(subtree); own < Timeline::max_amount)
+      limits.push_back({AggregatePlanners::own_column, own});
     for (const auto [total, amount] : fit(subtree).needs)
-      limits[AggregatePlanners::column_of_total(total)] = subtree.totals[total].amount - amount;
+      limits.push_back(
+          {AggregatePlanners::column_of_total(total), subtree.totals[total].amount - amount});
     return limits;
   }
   Amount idle_slots_of(SubtreeClassId node) const {
@@ -210,7 +214,7 @@ struct Variant {
   EntryList totals;
   std::uint32_t entry_count = 0;
   bool may_fit = false;             // it holds something, and the machine's totals are large enough
-  std::vector<Amount> root_limits;  // as Entry::limits, for the whole request
+  std::vector<Amount> root_limits;  // by column, for the whole request
   bool is_task = false;             // its one top entry is shared out among nodes by the policy
   bool is_uneven = false;           // its totals may lie in any way on the top entry's vertices
   bool has_competition = false;

@@ -41,12 +41,8 @@ std::string signature_of(const Entry& entry) {
 }  // namespace
 
 FitAnalysis::FitAnalysis(const Ledger& ledger, bool takes_whole_nodes)
-    : graph_(ledger.graph()),
-      tree_(ledger.tree()),
-      whole_type_(takes_whole_nodes ? graph_.type_or_none("node") : no_type) {
-  for (std::uint32_t i = 0; i < graph_.type_count(); ++i)
-    node_types_.push_back(graph_.is_node_type(TypeId(i)) ? 1 : 0);
-}
+    : tree_(ledger.tree()),
+      whole_type_(takes_whole_nodes ? ledger.graph().type_or_none("node") : no_type) {}
 
 void FitAnalysis::among_children(Entry& entry) const {
   for (std::size_t i = 0; i < entry.fits.size(); ++i)
@@ -81,7 +77,7 @@ void FitAnalysis::among_topmost_of_type(Entry& entry, const ClassTest& is_barrie
 }
 
 void FitAnalysis::among_topmost_outside_nodes(Entry& entry) const {
-  among_topmost_of_type(entry, [&](const SubtreeClass& subtree) { return is_node(subtree); });
+  among_topmost_of_type(entry, &SubtreeClass::is_node);
 }
 
 bool FitAnalysis::has_child(const SubtreeClass& subtree, TypeId type) const {
@@ -99,13 +95,13 @@ bool FitAnalysis::is_ever_child(TypeId child, TypeId parent) const {
 bool FitAnalysis::has_deeper(const SubtreeClass& subtree, TypeId type) const {
   return std::ranges::any_of(subtree.parts, [&](SubtreeClass::Part part) {
     const SubtreeClass& child = tree_.class_of(part.subtree);
-    return child.type != type && !is_node(child) && child.total_index(type);
+    return child.type != type && !child.is_node && child.total_index(type);
   });
 }
 
 bool FitAnalysis::lies_in_nodes(TypeId type) const {
   return std::ranges::any_of(tree_.families(), [&](const SubtreeClass& subtree) {
-    return is_node(subtree) && subtree.total_index(type);
+    return subtree.is_node && subtree.total_index(type);
   });
 }
 
@@ -220,7 +216,7 @@ void FitAnalysis::measure_hosts(Entry& slot) const {
 }
 
 bool FitAnalysis::needs_node(const Entry& entry, const SubtreeClass& subtree) const {
-  if (is_node(subtree)) return true;
+  if (subtree.is_node) return true;
   if (!subtree.has_nodes) return false;
   if (entry.fit(subtree).role == Role::ancestor) return needs_node_beneath(entry, subtree);
   return !entry.is_or_slot() && std::ranges::any_of(entry.with.entries, [&](const Entry& inner) {

@@ -42,14 +42,11 @@ class FitAnalysis {
   void finish(Entry& entry) const;
   void set_needs(Entry& entry, const std::vector<Total>& inside) const;
   void measure_hosts(Entry& slot) const;
-  bool is_node(const SubtreeClass& subtree) const { return node_types_[index_of(subtree.type)]; }
   bool needs_node(const Entry& entry, const SubtreeClass& subtree) const;
   bool needs_node_beneath(const Entry& entry, const SubtreeClass& subtree) const;
 
-  const Graph& graph_;
   const Tree& tree_;
-  std::vector<char> node_types_;  // by type, as Graph::is_node_type says
-  TypeId whole_type_;             // `node` under a node-exclusive policy
+  TypeId whole_type_;  // `node` under a node-exclusive policy
 };
 
 }  // namespace canopy

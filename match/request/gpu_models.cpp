@@ -15,7 +15,7 @@ GpuModels::GpuModels(const Ledger& ledger) {
         const SubtreeClass& subtree = tree.class_of(id);
         while (members != 0 && (subtree.type == gpu || subtree.total_index(gpu))) {
           const TreePosition child = tree.member(BlockId(i), pop_lowest(members));
-          const bool is_node = ledger.graph().is_node_type(subtree.type);
+          const bool is_node = subtree.is_node;
           if (is_node) gpus.clear();
           subtree.type == gpu ? gpus.push_back(child) : self(self, child);
           if (is_node) add_node(ledger, child, gpus);

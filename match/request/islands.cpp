@@ -25,7 +25,6 @@ void find_islands(const Ledger& ledger, TreePosition parent, std::vector<TreePos
 }  // namespace
 
 Islands::Islands(const Ledger& ledger) {
-  const Graph& graph = ledger.graph();
   const Tree& tree = ledger.tree();
   std::vector<TreePosition> tops;
   find_islands(ledger, nowhere, tops);
@@ -34,7 +33,7 @@ Islands::Islands(const Ledger& ledger) {
   std::vector<std::vector<VertexId>> groups(1 + tops.size());  // first the nodes in no island
   for (TreePosition position = root_position; index_of(position) < tree.size();) {
     const SubtreeClass& subtree = tree.class_of(position);
-    if (graph.is_node_type(subtree.type)) {
+    if (subtree.is_node) {
       const auto later = std::ranges::upper_bound(tops, position);
       const bool is_in_one = later != tops.begin() && position < tree.end(later[-1]);
       groups[is_in_one ? later - tops.begin() : 0].push_back(tree.vertex(position));
@@ -44,7 +43,7 @@ Islands::Islands(const Ledger& ledger) {
   std::ranges::rotate(groups, groups.begin() + 1);
   if (groups.back().empty()) groups.pop_back();
   if (groups.size() > 1)
-    for (const std::vector<VertexId>& nodes : groups) islands_.emplace_back(tree, graph, nodes);
+    for (const std::vector<VertexId>& nodes : groups) islands_.emplace_back(tree, nodes);
 }
 
 bool Islands::are_spanned_by(const Ledger& ledger, const Plan& plan) const {

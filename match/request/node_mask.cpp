@@ -4,7 +4,7 @@
 
 namespace canopy {
 
-NodeMask::NodeMask(const Tree& tree, const Graph& graph, std::span<const VertexId> admitted_nodes,
+NodeMask::NodeMask(const Tree& tree, std::span<const VertexId> admitted_nodes,
                    std::span<const TreePosition> closed_gpus)
     : admits_all_(false) {
   // Siblings mostly come in a row, so that few rows are left to sort.
@@ -29,7 +29,7 @@ NodeMask::NodeMask(const Tree& tree, const Graph& graph, std::span<const VertexI
       if (tree.parent(position) == last_parent) return;
       last_parent = tree.parent(position);
       for (TreePosition above = last_parent; above != nowhere; above = tree.parent(above))
-        if (!graph.is_node_type(tree.type(above))) add(above);
+        if (!tree.class_of(above).is_node) add(above);
     });
   move_to(admitted_);
   std::ranges::for_each(closed_gpus, add);

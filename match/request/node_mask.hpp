@@ -11,7 +11,7 @@ namespace canopy {
 class NodeMask {
  public:
   NodeMask() = default;  // of everything
-  NodeMask(const Tree& tree, const Graph& graph, std::span<const VertexId> admitted_nodes,
+  NodeMask(const Tree& tree, std::span<const VertexId> admitted_nodes,
            std::span<const TreePosition> closed_gpus = {});
 
   // Only the nodes that `other` admits too.

@@ -28,7 +28,7 @@ NodeMask NodeSelector::test_nodes(const Ledger& ledger, const Jobspec& jobspec) 
     std::erase_if(admitted, [&](VertexId node) {
       return !is_in_partition(graph.properties(node), *partition);
     });
-  return {ledger.tree(), graph, admitted, closed_gpus};
+  return {ledger.tree(), admitted, closed_gpus};
 }
 
 void NodeSelector::forget_properties() {

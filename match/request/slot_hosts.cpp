@@ -34,8 +34,7 @@ std::optional<SlotHosts::Classes> SlotHosts::last_resort() const {
       return analysis_.has_deeper(subtree, each.type);
     };
     const bool was_host = slot_.fit(subtree).role == Role::wanted;
-    const bool has_the_type = is_inside_node ? subtree.type == parent_->type
-                                             : context_.ledger.graph().is_node_type(subtree.type);
+    const bool has_the_type = is_inside_node ? subtree.type == parent_->type : subtree.is_node;
     const bool is_new_host = !was_host && has_the_type && std::ranges::all_of(entries, is_beneath);
     hosts.push_back(was_host || is_new_host);
     finds_more |= (is_new_host && !is_one_vertex) ||

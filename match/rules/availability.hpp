@@ -50,12 +50,12 @@ class Eligibility {
   }
 
   bool is_open_to_any_gpu_model(TreePosition position) const {
-    const TypeId type = tree_.type(position);
+    const SubtreeClass& subtree = tree_.class_of(position);
     const BlockBit at = tree_.block_bit(position);
-    const bool is_admitted = (search_.context.node_mask.admitted(at.block) & at.mask()) != 0 ||
-                             !search_.context.ledger.graph().is_node_type(type);
+    const bool is_admitted =
+        !subtree.is_node || (search_.context.node_mask.admitted(at.block) & at.mask()) != 0;
     return is_admitted && availability_.is_unheld_and_up(position) &&
-           !(type == search_.whole_type && availability_.is_in_use(position));
+           !(subtree.type == search_.whole_type && availability_.is_in_use(position));
   }
 
   // Open and, if the entry would hold all of it, not in use.

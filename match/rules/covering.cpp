@@ -3,7 +3,6 @@
 #include <map>
 #include <numeric>
 
-#include "match/request/entry.hpp"
 #include "resource/limits.hpp"
 
 namespace canopy {
@@ -31,11 +30,13 @@ class Covering {
     }
   }
 
-  std::vector<std::size_t> solve(Amount count) && {
+  std::vector<std::size_t> solve(Amount count) {
     extend(0, count);
     std::ranges::sort(chosen_);
     return std::move(chosen_);
   }
+
+  bool has_given_up() const { return steps_ > limits::covering_steps; }
 
  private:
   struct Group {
@@ -61,7 +62,8 @@ class Covering {
 
   // Whether each type by itself could be had from `count` members of the groups from `first` on.
   bool could_reach(std::size_t first, Amount count) {
-    if ((steps_ += groups_.size()) > limits::covering_steps) return false;
+    steps_ += groups_.size();
+    if (has_given_up()) return false;
     for (std::size_t type = 0; type < missing_.size(); ++type) {
       Amount left = count, supply = 0;
       for (const std::size_t i : richest_in_[type]) {
@@ -91,6 +93,30 @@ class Covering {
 std::vector<std::size_t> cover(std::span<const Amounts> supplies, const Amounts& totals,
                                Amount count) {
   return Covering(supplies, totals).solve(count);
+}
+
+bool may_cover(std::span<const Amounts> supplies, const Amounts& totals, Amount count) {
+  // Most that fail do so for one type alone, which costs less to see.
+  std::vector<Amount> of_type(supplies.size());
+  for (std::size_t type = 0; type < totals.size(); ++type) {
+    std::ranges::transform(supplies, of_type.begin(),
+                           [&](const Amounts& supply) { return supply[type]; });
+    if (sum_of_largest(of_type, count) < totals[type]) return false;
+  }
+  Covering covering(supplies, totals);
+  return !covering.solve(count).empty() || covering.has_given_up();
+}
+
+Amounts totals_of(std::span<const Entry> entries) {
+  Amounts totals;
+  for (const Entry& entry : entries) totals.push_back(entry.count.target());
+  return totals;
+}
+
+Amount sum_of_largest(std::span<Amount> amounts, Amount count) {
+  const auto smaller = amounts.begin() + std::min(count, std::ssize(amounts));
+  std::ranges::nth_element(amounts, smaller, std::greater{});
+  return std::accumulate(amounts.begin(), smaller, Amount{0}, capped_sum);
 }
 
 Amounts share_evenly(const Amounts& supplies, Amount total) {

@@ -20,6 +20,12 @@ class CandidateFinder {
   // These only save work: what they leave out would find nothing.
   virtual bool is_worth_trying(const Variant& variant, Try which) const = 0;
   virtual Mask worth_visiting(const Entry& entry, BlockId block) = 0;
+  // The weight of the entry's candidates, or at least `enough`, if that is known without finding
+  // them.
+  virtual std::optional<Amount> count_beneath(const Attempt& /*attempt*/, const Entry& /*entry*/,
+                                              TreePosition /*scope*/, Amount /*enough*/) const {
+    return std::nullopt;
+  }
 
  protected:
   ~CandidateFinder() = default;

@@ -65,6 +65,9 @@ bool settle_in_turn(Attempt& attempt, const EntryList& list, const FewOf<const E
     const bool may_stop_early =
         order.size() == 1 && entry->is_slot && !entry->is_wide && entry->with.is_plain;
     const bool affects_later = list.competes && entry != order.back();
+    if (only_counts && !list.competes)
+      if (const auto count = attempt.finder.count_beneath(attempt, *entry, scope, entry->least))
+        return *count >= entry->least;
     const CandidateQuery query =
         query_for(attempt, *entry, scope, may_stop_early, only_counts && !affects_later);
     const bool has_candidates = entry->is_slot && attempt.which != Try::greedy

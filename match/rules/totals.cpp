@@ -10,12 +10,20 @@ std::optional<Picks> settle_totals(Attempt& attempt, const Variant& variant) {
   const Entry& top = variant.top.entries.front();
   const std::span entries(variant.totals.entries);
   const auto candidates_in = [&](const Entry& entry, TreePosition scope, Amount enough) {
-    const CandidateQuery query{&entry, entry.draws_parts ? Quota{} : Quota{enough}};
+    const CandidateQuery query{.entry = &entry,
+                               .quota = entry.draws_parts ? Quota{} : Quota{enough},
+                               .only_counts = &entry == &top};
     find_candidates(attempt, {&query, 1}, scope);
     return rank(entry, attempt.found(entry));
   };
-  Amounts totals;
-  for (const Entry& entry : entries) totals.push_back(entry.count.target());
+  const auto supply_in = [&](const Entry& entry, TreePosition node) {
+    const auto count = attempt.finder.count_beneath(attempt, entry, node, entry.target);
+    const auto amount =
+        count ? entry.amount_within(*count)
+              : largest_amount(attempt.tree, candidates_in(entry, node, entry.target));
+    return amount.value_or(0) / entry.per_count;
+  };
+  const Amounts totals = totals_of(entries);
 
   // Ever more nodes are considered, in the policy's order, until some of them have the totals.
   std::vector<Candidate> nodes;
@@ -28,11 +36,7 @@ std::optional<Picks> settle_totals(Attempt& attempt, const Variant& variant) {
     nodes.insert(nodes.end(), best.left.begin() + known, best.left.begin() + count);
     for (const Candidate& node : std::span(nodes).subspan(known)) {
       Amounts& supply = supplies.emplace_back();
-      for (const Entry& entry : entries)
-        supply.push_back(
-            largest_amount(attempt.tree, candidates_in(entry, node.position, entry.target))
-                .value_or(0) /
-            entry.per_count);
+      for (const Entry& entry : entries) supply.push_back(supply_in(entry, node.position));
     }
     chosen = cover(supplies, totals, top.least);
     if (chosen.empty() && Amount(count) < wanted) return std::nullopt;

@@ -59,6 +59,11 @@ struct TopologyChange {
   std::optional<SubsystemId> subsystem{};  // in which they are beneath, if not the dominant one
 };
 
+// A point in the history of a cluster.
+struct Moment {
+  std::uint64_t machine_version, changes;
+};
+
 // The reservations that cannot start as they were planned, by rising id.
 using Affected = std::vector<JobId>;
 
@@ -104,7 +109,10 @@ class Cluster {
   bool may_start_before(const RequestHandle& request, Duration duration, Time start) const;
   // A closer look, node by node: the job, which has a reservation, cannot start before this time.
   // It is the horizon if the job cannot start before its reservation does.
-  Time first_start_before(const RequestHandle& request, Duration duration, JobId job) const;
+  // That was so at an earlier moment, so only the nodes that have gained since are read.
+  Time first_start_before(const RequestHandle& request, Duration duration, JobId job,
+                          Moment could_not) const;
+  Moment moment() const;
   // How much of a type beneath the root is held now, in the tree's scale.
   Amount booked_now(TypeId type) const;
 

@@ -169,15 +169,25 @@ bool Cluster::may_start_before(const RequestHandle& request, Duration duration, 
          (now() + duration < start && earliest_start(request, duration) < start);
 }
 
+Moment Cluster::moment() const {
+  return {state_->machine_version, ledger().planners().change_count()};
+}
+
 // Any one layout will do, but it needs all its parts.
-Time Cluster::first_start_before(const RequestHandle& request, Duration duration, JobId job) const {
+Time Cluster::first_start_before(const RequestHandle& request, Duration duration, JobId job,
+                                 Moment could_not) const {
   const Plan& reservation = ledger().find(job)->plan;
   Time first = horizon;
   for (const CompiledLayout& layout : state_->up_to_date(request).layouts) {
+    // Any one of several parts may be the one that gains.
+    std::optional<std::uint64_t> planned_at;
+    if (could_not.machine_version == state_->machine_version && layout.size() == 1)
+      planned_at = could_not.changes;
     Time all_parts = now();
     for (const CompiledPart& part : layout)
-      all_parts = std::max(
-          all_parts, canopy::first_start_before(ledger(), *part.request, duration, reservation));
+      all_parts =
+          std::max(all_parts, state_->matcher.first_start_before(ledger(), *part.request, duration,
+                                                                 reservation, planned_at));
     first = std::min(first, all_parts);
   }
   return first;

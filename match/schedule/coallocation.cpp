@@ -130,8 +130,7 @@ std::size_t Coallocator::match_in_order(std::span<const CompiledPart* const> ord
     if (!placement) break;
     for (const Claim& claim : placement->plan.claims) {
       plan.claims.push_back(claim);
-      if (ledger_.graph().is_node_type(tree.type(claim.place)))
-        taken.push_back(tree.vertex(claim.place));
+      if (tree.class_of(claim.place).is_node) taken.push_back(tree.vertex(claim.place));
     }
     plan.window = placement->plan.window;
     placed.add(std::move(placement->plan));

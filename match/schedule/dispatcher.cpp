@@ -53,6 +53,7 @@ TryResult Dispatcher::try_to_book(Job& job, When when, Time& start) {
   if (!placement) return TryResult::no_room;
   start = placement->plan.window.start;
   book(job, std::move(*placement));
+  job.planned = cluster_.moment();
   accounts_.count_under_way(job.account, 1);
   return TryResult::made;
 }
@@ -71,30 +72,35 @@ TryResult Dispatcher::reserve(const Waiting& entry, Time& start) {
 }
 
 Time Dispatcher::bring_forward(const Waiting& entry, Time start) {
-  std::optional<Placement> sooner;
-  std::optional<Plan> before;
+  Job& job = jobs_[entry.job];
+  if (auto sooner = release_for_sooner(job, start)) {
+    start = sooner->plan.window.start;
+    book(job, std::move(*sooner));
+    decide(decision::Reserve{entry.job, start});
+  }
+  job.planned = cluster_.moment();
+  return start;
+}
+
+// The job keeps its reservation unless there is an earlier placement.
+std::optional<Placement> Dispatcher::release_for_sooner(const Job& job, Time start) {
+  const JobId id = job.entry.job;
+  std::optional<Plan> released;
   try {
-    if (!cluster_.may_start_before(jobs_.request_of(entry.kind), entry.estimate, start))
-      return start;
+    if (!cluster_.may_start_before(job.request, job.entry.estimate, start)) return std::nullopt;
     count_search();
-    const Job& job = jobs_[entry.job];
     Timing timing = timing_of(job);
-    timing.begin = cluster_.first_start_before(job.request, timing.duration, entry.job);
-    if (timing.begin >= start) return start;
-    before = cluster_.ledger().find(entry.job)->plan;
-    cluster_.release(entry.job);
-    sooner = cluster_.find(job.request, timing, When::now_or_later);
+    timing.begin = cluster_.first_start_before(job.request, timing.duration, id, job.planned);
+    if (timing.begin >= start) return std::nullopt;
+    released = cluster_.ledger().find(id)->plan;
+    cluster_.release(id);
+    auto sooner = cluster_.find(job.request, timing, When::now_or_later);
+    if (sooner && sooner->plan.window.start < start) return sooner;
   } catch (const InputError&) {
     // The reservation that it has is still good.
   }
-  if (!sooner || sooner->plan.window.start >= start) {
-    if (before) cluster_.book(entry.job, std::move(*before));
-    return start;
-  }
-  start = sooner->plan.window.start;
-  book(jobs_[entry.job], std::move(*sooner));
-  decide(decision::Reserve{entry.job, start});
-  return start;
+  if (released) cluster_.book(id, std::move(*released));
+  return std::nullopt;
 }
 
 // The policy's state follows the jobs that run, and not the reservations that come and go.

@@ -47,6 +47,7 @@ class Dispatcher final : public QueueBackend {
   void count_search() { searches_left_ -= searches_left_ > 0 ? 1 : 0; }
   std::optional<Placement> search(const Job& job, When when);
   TryResult try_to_book(Job& job, When when, Time& start);
+  std::optional<Placement> release_for_sooner(const Job& job, Time start);
   void book(Job& job, Placement placement);
 
   Cluster& cluster_;

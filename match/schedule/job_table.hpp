@@ -28,6 +28,7 @@ struct Job {
   AccountId account{};              // in `entry` only if accounts are ordered by their usage
   double cores = 0;                 // that the account is charged for
   std::vector<SlotContents> slots;  // of its reservation
+  Moment planned{};                 // when that was last known to be the earliest
 };
 
 class JobTable {

@@ -17,7 +17,7 @@ void add_node_entries(const EntryList& list, Amount times, const Graph& graph,
 
 bool nodes_nest(const Ledger& ledger) {
   return std::ranges::any_of(ledger.tree().families(), [&](const SubtreeClass& subtree) {
-    return subtree.has_nodes && ledger.graph().is_node_type(subtree.type);
+    return subtree.has_nodes && subtree.is_node;
   });
 }
 
@@ -42,16 +42,13 @@ FewOf<IndexedEntry> entries_to_index(const Variant& variant, const Ledger& ledge
   return chosen;
 }
 
-VertexWeights vertex_weights(const Ledger& ledger, const Entry& entry) {
-  const PlannerAvailability idle(ledger, std::nullopt);
-  VertexWeights weights;
-  for (const SubtreeClass& subtree : ledger.tree().classes()) {
-    const Role role = entry.fit(subtree).role;
-    const bool counts = role == Role::wanted ||
-                        (role == Role::ancestor && ledger.graph().is_node_type(subtree.type));
-    weights.push_back(counts ? supply_at(idle, entry, subtree.example, unlimited) : 0);
-  }
-  return weights;
+// Only for slots do the totals say little of what a vertex can give.
+Amount vertex_weight(const Ledger& ledger, const Entry& entry, const SubtreeClass& subtree) {
+  if (!counts_for(entry, subtree) || !entry.is_large_enough(subtree)) return 0;
+  if (entry.fit(subtree).role == Role::wanted && !entry.is_slot &&
+      std::ranges::none_of(entry.with.entries, &Entry::is_slot))
+    return std::max<Amount>(entry.weight(subtree), 1);
+  return supply_at(PlannerAvailability(ledger, std::nullopt), entry, subtree.example, unlimited);
 }
 
 }  // namespace canopy

@@ -23,26 +23,29 @@ bool nodes_nest(const Ledger& ledger);
 Amount node_count(const Ledger& ledger);
 
 // The vertices that count for an entry are the topmost that it wants, or the nodes in which those
-// lie. By subtree class, the most that one of them can give, or 0 for other vertices.
-using VertexWeights = boost::container::small_vector<Amount, 32>;
-VertexWeights vertex_weights(const Ledger& ledger, const Entry& entry);
+// lie.
+inline bool counts_for(const Entry& entry, const SubtreeClass& subtree) {
+  const Role role = entry.fit(subtree).role;
+  return role == Role::wanted || (role == Role::ancestor && subtree.is_node);
+}
+// The most that a vertex of the class can give, or 0 if it does not count.
+Amount vertex_weight(const Ledger& ledger, const Entry& entry, const SubtreeClass& subtree);
 
-// Calls visit(block, group) for the vertices beneath the parent that have a weight.
+// Calls visit(block, group) for the vertices beneath the parent that count.
 template <class Visit>
-void for_each_counted(const Tree& tree, const Entry& entry, const VertexWeights& weights,
-                      TreePosition parent, Visit&& visit) {
+void for_each_counted(const Tree& tree, const Entry& entry, TreePosition parent, Visit&& visit) {
   const BlockRange blocks = tree.blocks(parent);
   for (std::uint32_t i = blocks.first; i < blocks.end; ++i) {
     const BlockId block{i};
-    for (auto [subtree, members] : tree.groups(block)) {
+    for (auto [id, members] : tree.groups(block)) {
+      const SubtreeClass& subtree = tree.class_of(id);
       // An entry that is nested in others has no roles for the vertices above those.
-      const bool is_above = entry.fit(tree.class_of(subtree)).role == Role::ancestor ||
-                            tree.class_of(subtree).has_nodes;
-      if (weights[index_of(subtree)] > 0)
-        visit(block, Group{subtree, members});
+      const bool is_above = entry.fit(subtree).role == Role::ancestor || subtree.has_nodes;
+      if (counts_for(entry, subtree))
+        visit(block, Group{id, members});
       else if (is_above)
         while (members != 0)
-          for_each_counted(tree, entry, weights, tree.member(block, pop_lowest(members)), visit);
+          for_each_counted(tree, entry, tree.member(block, pop_lowest(members)), visit);
     }
   }
 }

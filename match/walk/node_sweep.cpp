@@ -1,11 +1,13 @@
 #include "match/walk/node_sweep.hpp"
 
-#include <numeric>
+#include "match/rules/covering.hpp"
 
 namespace canopy {
 namespace {
 
-constexpr auto is_later = [](const auto& a, const auto& b) { return a.not_before > b.not_before; };
+constexpr auto is_later = [](const auto& a, const auto& b) {
+  return a.starts.start > b.starts.start;
+};
 
 // The first start from `time` on for which no job holds the vertex, with holds from `until` on left
 // out.
@@ -45,88 +47,139 @@ bool NodeSweep::suits(const Ledger& ledger, const Entry& entry) {
   for (const SubtreeClass& subtree : entry.fitted_classes(ledger.tree())) {
     if (entry.fit(subtree).role == Role::none) continue;
     if (entry.fit(subtree).role == Role::wanted && subtree.has_nodes) return false;
-    has_nodes |= ledger.graph().is_node_type(subtree.type);
+    has_nodes |= subtree.is_node;
   }
   return has_nodes;
 }
 
-NodeSweep::NodeSweep(const StartQuery& query, const IndexedEntry& indexed,
-                     std::span<const Entry> totals)
+NodeSweep::NodeSweep(const StartQuery& query, const Entry& entry, const Goal& goal)
     : query_(query),
       tree_(query.ledger.tree()),
       planners_(query.ledger.planners()),
-      entries_{indexed.entry},
-      need_(indexed.need),
-      totals_(totals),
-      weights_(vertex_weights(query.ledger, *indexed.entry)) {}
+      entries_{&entry},
+      goal_(goal) {}
 
-NodeSweep::NodeSweep(const StartQuery& query, const Entry& entry, Total share)
-    : NodeSweep(query, {&entry, 1}, {}) {
-  share_ = share;
-}
-
-bool NodeSweep::also_serve(const IndexedEntry& other) {
-  if (other.need != need_ || !totals_.empty() ||
-      vertex_weights(query_.ledger, *other.entry) != weights_)
+bool NodeSweep::also_serve(const Entry& other) {
+  const Entry& own = *entries_.front();
+  const auto is_alike = [&](const SubtreeClass& subtree) {
+    const EntryFit &one = own.fit(subtree), &another = other.fit(subtree);
+    if (counts_for(own, subtree) != counts_for(other, subtree)) return false;
+    if (!counts_for(own, subtree)) return one.role == another.role || !subtree.has_nodes;
+    return one.needs == another.needs && one.has_the_types == another.has_the_types &&
+           one.must_be_vacant == another.must_be_vacant && one.needs_node == another.needs_node;
+  };
+  const bool is_by_class = own.fits_are_by_class || other.fits_are_by_class;
+  if (!std::ranges::all_of(is_by_class ? tree_.classes() : tree_.families(), is_alike))
     return false;
-  const Entry &own = *entries_.front(), &others = *other.entry;
-  for (const SubtreeClass& subtree : tree_.classes()) {
-    if (weights_[index_of(subtree.id)] > 0
-            ? own.limits(subtree) != others.limits(subtree) ||
-                  own.fit(subtree).needs_node != others.fit(subtree).needs_node
-            : own.fit(subtree).role != others.fit(subtree).role)
-      return false;
-  }
-  entries_.push_back(other.entry);
+  entries_.push_back(&other);
   return true;
 }
 
-void NodeSweep::add_nodes() {
+std::uint32_t NodeSweep::kind_of(SubtreeClassId id) {
+  std::uint32_t& known = kinds_by_class_[index_of(id)];
+  if (known != 0) return known - 1;
+  const SubtreeClass& subtree = tree_.class_of(id);
+  NodeKind kind{0, entries_.front()->limits(subtree)};
+  for (const Entry* entry : entries_)
+    kind.weight = std::max(kind.weight, vertex_weight(query_.ledger, *entry, subtree));
+  if (goal_.share) {
+    const auto total = subtree.total_index(goal_.share->type);
+    const Amount most = total ? subtree.totals[*total].amount - goal_.share->amount : -1;
+    if (most < 0) kind.weight = 0;
+    const std::size_t column = AggregatePlanners::column_of_total(total.value_or(0));
+    const auto limit = std::ranges::find(kind.limits, column, &Timeline::Limit::column);
+    if (limit == kind.limits.end())
+      kind.limits.push_back({column, most});
+    else
+      limit->most = std::min(limit->most, most);
+  }
+  kinds_.push_back(std::move(kind));
+  return (known = kinds_.size()) - 1;
+}
+
+// One pass over a block's holds gives each node the end of its first, and tells which have more.
+void NodeSweep::add_all_nodes(Time from) {
   const Entry& entry = *entries_.front();
-  FewOf<TreePosition> reserved;
-  if (query_.reservation)
-    for (const Claim& claim : query_.reservation->claims)
-      if (weights_[index_of(tree_.class_id(claim.place))] > 0) reserved.push_back(claim.place);
-  std::ranges::sort(reserved);
   ready_.reserve(node_count(query_.ledger));
   waiting_.reserve(ready_.capacity());
-  for_each_counted(tree_, entry, weights_, nowhere, [&](BlockId block, Group group) {
+  for_each_counted(tree_, entry, nowhere, [&](BlockId block, Group group) {
+    const std::uint32_t kind = kind_of(group.subtree);
     Mask members =
         admitted_members(tree_, entry, query_.node_mask, block, group) & ~planners_.down(block);
+    if (kinds_[kind].weight == 0 || members == 0) return;
+    std::array<Time, block_width> released;
+    Mask first_held = planners_.occupancy(block).at(from).held & members, held = first_held,
+         held_again = 0;
+    for (const Occupancy::Slice& slice : planners_.occupancy(block).from(from)) {
+      for (Mask ended = held & ~slice.held; ended != 0;) released[pop_lowest(ended)] = slice.start;
+      held &= slice.held;
+      held_again |= slice.held & ~held;
+    }
     while (members != 0) {
-      const TreePosition node = tree_.member(block, pop_lowest(members));
-      ready_.push_back({epoch, node, group.subtree, std::ranges::binary_search(reserved, node)});
-      ready_weight_ += weight_of(ready_.back());
+      const unsigned bit = pop_lowest(members);
+      add_node(tree_.member(block, bit), kind,
+               {first_held >> bit & 1 ? released[bit] : from, horizon},
+               (held_again >> bit & 1) != 0);
     }
   });
 }
 
+void NodeSweep::add_freed_nodes() {
+  const Entry& entry = *entries_.front();
+  ready_.reserve(query_.freed->size());
+  waiting_.reserve(ready_.capacity());
+  for (const auto& [change, node, window] : *query_.freed) {
+    const Window starts{window.start - query_.duration + Duration{1}, window.end};
+    if (starts.start >= query_.deadline()) continue;
+    const BlockBit at = tree_.block_bit(node);
+    const Group group{tree_.class_id(node), at.mask() & ~planners_.down(at.block)};
+    if (admitted_members(tree_, entry, query_.node_mask, at.block, group) == 0) continue;
+    if (const std::uint32_t kind = kind_of(group.subtree); kinds_[kind].weight > 0)
+      add_node(node, kind, starts, true);
+  }
+}
+
+inline void NodeSweep::add_node(TreePosition position, std::uint32_t kind, Window starts,
+                                bool may_be_held) {
+  starts.end = std::min(starts.end, query_.deadline());
+  ready_.push_back({starts, position, kind,
+                    query_.reservation && query_.reservation->uses(position), may_be_held});
+  ready_weight_ += kinds_[kind].weight;
+}
+
 Time NodeSweep::first_from(Time time) {
-  if (!found_) add_nodes();
+  if (!found_) {
+    kinds_by_class_.resize(tree_.classes().size());
+    goal_.counts_only_freed ? add_freed_nodes() : add_all_nodes(time);
+  }
   if (found_ && time <= *found_) return *found_;
   busy_.clear();
   while (time < query_.deadline()) {
-    while (!waiting_.empty() && waiting_.front().not_before <= time) call_next();
+    while (!waiting_.empty() && waiting_.front().starts.start <= time) call_next();
     keep_those_with_room(time);
-    if (ready_weight_ >= need_ && (share_ || have_enough(time)) && have_totals(time))
-      return *(found_ = time);
-    if (ready_weight_ >= need_) time = next_change(time);
-    while (ready_weight_ < need_) {
+    if (ready_weight_ >= goal_.need) {
+      const Time next = first_with_totals(time);
+      if (next == time && (!goal_.looks_inside || have_enough(time))) return *(found_ = time);
+      // Until then, the nodes that are ready gain nothing and no other joins them.
+      if (ready_weight_ >= goal_.need)
+        time = std::min(next == time ? next_change_inside(time) : next,
+                        waiting_.empty() ? horizon : waiting_.front().starts.start);
+    }
+    while (ready_weight_ < goal_.need) {
       if (waiting_.empty()) return *(found_ = horizon);
-      time = waiting_.front().not_before;
+      time = waiting_.front().starts.start;
       call_next();
     }
   }
   return *(found_ = horizon);
 }
 
-// Takes a node that is leaving ready_.
-void NodeSweep::wait(Node node, Time until) {
+// Takes a node that is leaving ready_. The caller puts the heap in order.
+inline void NodeSweep::wait(Node node, Time until) {
   ready_weight_ -= weight_of(node);
-  if (until >= query_.deadline()) return;
-  node.not_before = until;
+  if (until >= node.starts.end) return;
+  node.starts.start = until;
   waiting_.push_back(node);
-  std::ranges::push_heap(waiting_, is_later);
 }
 
 void NodeSweep::call_next() {
@@ -136,75 +189,116 @@ void NodeSweep::call_next() {
   waiting_.pop_back();
 }
 
+// Keeps the nodes for which first_start(node) is `time`, and has the others wait for theirs.
+template <class FirstStart>
+void NodeSweep::keep_ready(Time time, FirstStart first_start) {
+  std::size_t kept = 0, in_order = waiting_.size();
+  for (const Node& node : ready_) {
+    const Time first = first_start(node);
+    if (first == time)
+      ready_[kept++] = node;
+    else
+      wait(node, first);
+  }
+  ready_.resize(kept);
+  while (in_order < waiting_.size())
+    std::push_heap(waiting_.data(), waiting_.data() + ++in_order, is_later);
+}
+
+// Where one node will do and none is looked into, the others can stay unread.
 void NodeSweep::keep_those_with_room(Time time) {
-  std::erase_if(ready_, [&](const Node& node) {
-    const Time first = first_by_totals(node, time);
-    if (first > time) wait(node, first);
-    return first > time;
+  bool is_settled = false;
+  keep_ready(time, [&](const Node& node) {
+    const Time first = is_settled ? time : first_by_totals(node, time);
+    is_settled = first == time && !goal_.looks_inside;
+    return first;
   });
 }
 
-Time NodeSweep::first_by_totals(const Node& node, Time time) const {
-  const SubtreeClass& subtree = tree_.class_of(node.subtree);
-  ColumnLimits limits = entries_.front()->limits(subtree);
-  if (share_) {
-    const auto total = subtree.total_index(share_->type);
-    if (!total || subtree.totals[*total].amount < share_->amount) return horizon;
-    Amount& limit = limits[AggregatePlanners::column_of_total(*total)];
-    limit = std::min(limit, subtree.totals[*total].amount - share_->amount);
-  }
-  const BlockBit at = tree_.block_bit(node.position);
-  const Occupancy& occupancy = planners_.occupancy(at.block);
-  const Time until = counts_until(node), deadline = query_.deadline();
-  time = first_unheld(occupancy, at.mask(), time, query_.duration, until);
-  if ((planners_.in_use(at.block) & at.mask()) == 0) return time;
+inline Time NodeSweep::first_by_totals(const Node& node, Time time) const {
+  if (time >= node.starts.end) return horizon;
+  time = std::max(time, node.starts.start);
+  const Time until = counts_until(node);
+  const auto unheld_from = [&](Time from) {
+    if (!node.may_be_held) return from;
+    const BlockBit at = tree_.block_bit(node.position);
+    return first_unheld(planners_.occupancy(at.block), at.mask(), from, query_.duration, until);
+  };
+  time = unheld_from(time);
+  if (!tree_.is_branch(node.position)) return time;
   const Timeline& timeline = planners_.timeline(tree_.branch(node.position));
-  while (time < deadline) {
-    const Time has_room = timeline.earliest_among({time, deadline}, query_.duration,
+  const ColumnLimits& limits = kinds_[node.kind].limits;
+  while (time < node.starts.end) {
+    const Time has_room = timeline.earliest_among({time, node.starts.end}, query_.duration,
                                                   {limits.data(), limits.size()}, until);
     if (has_room == time) break;
-    time = first_unheld(occupancy, at.mask(), has_room, query_.duration, until);
+    time = unheld_from(has_room);
     if (time == has_room) break;
   }
   return time;
 }
 
 PlannerAvailability NodeSweep::availability(const Node& node, Time start) const {
-  return {query_.ledger, Window{start, std::min(start + query_.duration, counts_until(node))}};
+  const Window window = window_from(start, query_.duration);
+  return {query_.ledger, window,
+          node.is_reserved && window.end > query_.deadline() ? query_.reservation : nullptr};
 }
 
 // Totals can be free all along while no one core is, so this looks inside the nodes.
 bool NodeSweep::have_enough(Time time) {
   Amount supply = 0;
-  std::erase_if(ready_, [&](const Node& node) {
-    if (supply >= need_) return false;
+  keep_ready(time, [&](const Node& node) {
+    if (supply >= goal_.need) return time;
     const PlannerAvailability free = availability(node, time);
     Amount most = 0;
     for (const Entry* entry : entries_)
       if (most < weight_of(node))
-        most = std::max(most, supply_at(free, *entry, node.position, need_));
+        most = std::max(most, supply_at(free, *entry, node.position, goal_.need));
     supply = capped_sum(supply, most);
-    if (most == 0) wait(node, next_change_in(tree_, planners_, node.position, time));
-    return most == 0;
+    return most > 0 ? time : next_change_in(tree_, planners_, node.position, time);
   });
-  return supply >= need_;
+  return supply >= goal_.need && (goal_.totals.empty() || have_totals_inside(time));
 }
 
-// Whether the richest nodes have each total between them.
-bool NodeSweep::have_totals(Time time) const {
-  return std::ranges::all_of(totals_, [&](const Entry& total) {
-    VertexWeights supplies;
-    for (const Node& node : ready_)
-      supplies.push_back(supply_in(availability(node, time), total, node.position, total.target));
-    const auto poorer = supplies.begin() + std::min<Amount>(need_, std::ssize(supplies));
-    std::ranges::nth_element(supplies, poorer, std::greater{});
-    return std::accumulate(supplies.begin(), poorer, Amount{0}, capped_sum) >= total.target;
-  });
+// The time itself if, by their planners, the richest nodes have each total between them. Otherwise
+// the first at which one of them may have more.
+Time NodeSweep::first_with_totals(Time time) const {
+  boost::container::small_vector<Amount, 32> supplies(ready_.size());
+  for (const Entry& total : goal_.totals) {
+    Time next = horizon;
+    std::ranges::transform(ready_, supplies.begin(), [&](const Node& node) -> Amount {
+      const SubtreeClass& subtree = tree_.class_of(node.position);
+      const auto index = subtree.total_index(total.type);
+      if (!index) return 0;
+      const Timeline& timeline = planners_.timeline(tree_.branch(node.position));
+      const std::size_t column = AggregatePlanners::column_of_total(*index);
+      const Amount peak = timeline.peak(window_on(node, time), column);
+      if (peak > 0) next = std::min(next, timeline.first_within({time, next}, column, peak - 1));
+      return subtree.totals[*index].amount - peak;
+    });
+    const Amount richest = sum_of_largest({supplies.data(), supplies.size()}, goal_.need);
+    if (capped_product(richest, total.largest_factor()) < total.target)
+      return std::max(next, query_.ledger.next_event(time + Duration{1}));
+  }
+  return time;
 }
 
-// Until then, the nodes that are ready gain nothing and no other joins them.
-Time NodeSweep::next_change(Time time) const {
-  Time next = waiting_.empty() ? horizon : waiting_.front().not_before;
+// The nodes that have the cores need not be those that have the memory.
+bool NodeSweep::have_totals_inside(Time time) const {
+  std::vector<Amounts> supplies;
+  supplies.reserve(ready_.size());
+  for (const Node& node : ready_) {
+    const PlannerAvailability free = availability(node, time);
+    Amounts& supply = supplies.emplace_back();
+    for (const Entry& total : goal_.totals)
+      supply.push_back(std::min(supply_in(free, total, node.position, total.target), total.target) /
+                       total.per_count);
+  }
+  return may_cover(supplies, totals_of(goal_.totals), goal_.need);
+}
+
+Time NodeSweep::next_change_inside(Time time) const {
+  Time next = horizon;
   for (const Node& node : ready_)
     next = std::min(next, next_change_in(tree_, planners_, node.position, time));
   return next;
@@ -218,7 +312,7 @@ Mask NodeSweep::not_ruled_out(BlockId block, Window window) const {
 }
 
 void NodeSweep::list_busy() const {
-  for_each_counted(tree_, *entries_.front(), weights_, nowhere, [&](BlockId block, Group group) {
+  for_each_counted(tree_, *entries_.front(), nowhere, [&](BlockId block, Group group) {
     busy_.push_back({block, group.members});
   });
   std::ranges::sort(busy_, {}, &Busy::block);

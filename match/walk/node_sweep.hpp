@@ -3,6 +3,7 @@
 // asked for seldom, and a schedule that changes much.
 #pragma once
 
+#include "match/walk/freed_nodes.hpp"
 #include "match/walk/indexed_entry.hpp"
 
 namespace canopy {
@@ -13,24 +14,32 @@ struct StartQuery {
   const NodeMask& node_mask;
   Duration duration;
   // The job's own reservation, if it is to start before that and what it holds counts as free.
-  const Plan* reservation = nullptr;
+  const OwnReservation* reservation = nullptr;
+  // If known, all that has been freed since the job could last not start before it.
+  std::optional<std::span<const FreedNode>> freed{};
 
-  Time deadline() const { return reservation ? reservation->window.start : horizon; }
+  Time deadline() const { return reservation ? reservation->start() : horizon; }
 };
 
 class NodeSweep final : public KnownVacancies {
  public:
+  // What the nodes must offer at a start.
+  struct Goal {
+    Amount need = 1;                  // of the entry's weight
+    std::span<const Entry> totals{};  // that so many nodes must have between them
+    std::optional<Total> share{};     // that a node must have free to count
+    bool counts_only_freed = false;   // nodes, at the times that touch what was freed
+    bool looks_inside = true;  // if not, the need is 1 and the totals of any node can meet it
+  };
+
   // Whether the vertices that count for the entry are nodes, and not all that lies in them.
   static bool suits(const Ledger& ledger, const Entry& entry);
 
-  // `totals` are what the nodes that the entry gets must have between them.
-  NodeSweep(const StartQuery& query, const IndexedEntry& indexed, std::span<const Entry> totals);
-  // For one node that can serve the entry and has this much of a type free.
-  NodeSweep(const StartQuery& query, const Entry& entry, Total share);
+  NodeSweep(const StartQuery& query, const Entry& entry, const Goal& goal);
 
   // If the totals of the nodes cannot tell the other entry from this one, takes it on as an
   // alternative and returns true.
-  bool also_serve(const IndexedEntry& other);
+  bool also_serve(const Entry& other);
 
   // The first possible start that is not before `time`, or else the horizon. No start before one
   // that was asked for is ever given.
@@ -39,42 +48,58 @@ class NodeSweep final : public KnownVacancies {
 
  private:
   struct Node {
-    Time not_before;
+    Window starts;  // that are not ruled out yet
     TreePosition position;
-    SubtreeClassId subtree;
+    std::uint32_t kind;
     bool is_reserved;  // by the job itself
+    bool may_be_held;  // during any of those starts
+  };
+  // What the nodes of one class have in common.
+  struct NodeKind {
+    Amount weight;  // 0 if they do not count
+    ColumnLimits limits;
   };
   struct Busy {
     BlockId block;
     Mask members;
   };
 
-  void add_nodes();
+  std::uint32_t kind_of(SubtreeClassId id);
+  void add_all_nodes(Time from);
+  void add_freed_nodes();
+  void add_node(TreePosition position, std::uint32_t kind, Window starts, bool may_be_held);
   void wait(Node node, Time until);
   void call_next();
   void list_busy() const;
-  Amount weight_of(const Node& node) const { return weights_[index_of(node.subtree)]; }
+  Amount weight_of(const Node& node) const { return kinds_[node.kind].weight; }
+  // The totals of a node do not tell whose they are, so from its own start on they do not count.
   Time counts_until(const Node& node) const {
     return node.is_reserved ? query_.deadline() : horizon;
   }
+  Window window_on(const Node& node, Time start) const {
+    return {start, std::min(start + query_.duration, counts_until(node))};
+  }
   PlannerAvailability availability(const Node& node, Time start) const;
   Time first_by_totals(const Node& node, Time time) const;
+  template <class FirstStart>
+  void keep_ready(Time time, FirstStart first_start);
   void keep_those_with_room(Time time);
   bool have_enough(Time time);
-  bool have_totals(Time time) const;
-  Time next_change(Time time) const;
+  Time first_with_totals(Time time) const;
+  bool have_totals_inside(Time time) const;
+  Time next_change_inside(Time time) const;
 
   const StartQuery& query_;
   const Tree& tree_;
   const AggregatePlanners& planners_;
   FewOf<const Entry*> entries_;
-  Amount need_;
-  std::span<const Entry> totals_;
-  std::optional<Total> share_;
-  VertexWeights weights_;
+  const Goal goal_;
 
-  std::vector<Node> waiting_;  // a heap, with the earliest on top
-  std::vector<Node> ready_;    // those that are not known to be busy at the time that is tried
+  FewOf<NodeKind> kinds_;
+  boost::container::small_vector<std::uint32_t, 64> kinds_by_class_;  // 0 until it is needed
+  // Those that are not known to be busy at the time that is tried, and a heap of the others with
+  // the earliest on top.
+  std::vector<Node> ready_, waiting_;
   Key ready_weight_ = 0;
   std::optional<Time> found_;
   mutable std::vector<Busy> busy_;  // all but ready_, by rising block, once the walk asks

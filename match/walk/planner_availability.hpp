@@ -4,14 +4,16 @@
 #include <utility>
 
 #include "match/rules/availability.hpp"
+#include "match/walk/own_reservation.hpp"
 #include "resource/aggregate_planners.hpp"
 
 namespace canopy {
 
 class PlannerAvailability final : public Availability {
  public:
-  PlannerAvailability(const Ledger& ledger, MatchWindow window)
-      : Availability(window), tree_(&ledger.tree()), planners_(&ledger.planners()) {}
+  // The job's own reservation, if there is one, starts within the window and lasts to its end.
+  PlannerAvailability(const Ledger& ledger, MatchWindow window, const OwnReservation* own = nullptr)
+      : Availability(window), tree_(&ledger.tree()), planners_(&ledger.planners()), own_(own) {}
 
   const Tree& tree() const { return *tree_; }
 
@@ -26,16 +28,16 @@ class PlannerAvailability final : public Availability {
     if (!window()) return ~Mask{0};
     // The entries of a list ask about one block in turn.
     if (std::exchange(last_block_, block) != block)
-      last_mask_ = ~(planners_->down(block) | planners_->occupancy(block).held_during(*window()));
+      last_mask_ = ~(planners_->down(block) | held_by_others(block));
     return last_mask_;
   }
 
   // Whether the totals of a vertex leave room for a candidate.
   bool has_room(const Entry& entry, TreePosition position) const {
     const Timeline* timeline = timeline_of(position);
-    if (!timeline) return true;
+    if (!timeline || own_) return true;
     const ColumnLimits limits = entry.limits(tree_->class_of(position));
-    return timeline->stays_within(*window(), {limits.data(), limits.size()});
+    return timeline->keeps_to(*window(), {limits.data(), limits.size()});
   }
   bool stays_within(TreePosition position, std::span<const Amount> limits) const {
     const Timeline* timeline = timeline_of(position);
@@ -51,10 +53,24 @@ class PlannerAvailability final : public Availability {
   // The most jobs that share the vertex at once or, of a divisible pool, the most that they take.
   Amount own_peak(TreePosition position) const {
     const Timeline* timeline = timeline_of(position);
-    return timeline ? timeline->peak(*window(), AggregatePlanners::own_column) : 0;
+    if (!timeline) return 0;
+    constexpr std::size_t column = AggregatePlanners::own_column;
+    if (!own_) return timeline->peak(*window(), column);
+    return std::max(timeline->peak(before_own(), column),
+                    timeline->peak(during_own(), column) - own_->own_amount(position));
   }
 
  private:
+  Window before_own() const { return {window()->start, own_->start()}; }
+  Window during_own() const { return {own_->start(), window()->end}; }
+
+  Mask held_by_others(BlockId block) const {
+    const Occupancy& occupancy = planners_->occupancy(block);
+    if (!own_) return occupancy.held_during(*window());
+    return occupancy.held_during(before_own()) |
+           (occupancy.held_during(during_own()) & ~own_->holds_in(block));
+  }
+
   const Timeline* timeline_of(TreePosition position) const {
     if (!window() || !tree_->is_branch(position)) return nullptr;
     const Timeline& timeline = planners_->timeline(tree_->branch(position));
@@ -63,6 +79,7 @@ class PlannerAvailability final : public Availability {
 
   const Tree* tree_;
   const AggregatePlanners* planners_;
+  const OwnReservation* own_;
   mutable BlockId last_block_{~0U};
   mutable Mask last_mask_ = 0;
 };

@@ -40,6 +40,9 @@ class Pruner {
   }
   // The entry has found no candidate at or beneath the position.
   void note_nothing_at(const Entry& entry, TreePosition position) {
+    // That a subtree is busy at some later time says nothing of what it holds when idle.
+    const MatchWindow& window = availability_.window();
+    if (window && window->start != context_.ledger.now()) return;
     if (PruneCache* cache = cache_of(entry)) prune_if_full(entry, position, *cache);
   }
 

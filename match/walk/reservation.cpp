@@ -24,7 +24,11 @@ std::vector<Window> intersect(std::span<const Window> ones, std::span<const Wind
 class PossibleStarts {
  public:
   PossibleStarts(const StartQuery& query, const Variant& variant)
-      : query_(query), ledger_(query.ledger), variant_(variant) {}
+      : query_(query), ledger_(query.ledger), variant_(variant) {
+    for (std::size_t column = 0; column < variant.root_limits.size(); ++column)
+      if (variant.root_limits[column] < Timeline::max_amount)
+        root_limits_.push_back({column, variant.root_limits[column]});
+  }
 
   void keep_within(std::vector<Window> ranges) {
     ranges_ = ranges_ ? intersect(*ranges_, ranges) : std::move(ranges);
@@ -34,21 +38,31 @@ class PossibleStarts {
     runs_.emplace(ledger_, task, query_.duration, std::move(offers));
   }
 
-  const NodeSweep& sweep_nodes(const IndexedEntry& indexed) {
-    if (!variant_.is_uneven || indexed.entry != &variant_.top.entries.front())
-      return sweeps_.emplace_back(query_, indexed, std::span<const Entry>{});
+  // Returns the sweep that counts the entry's own need.
+  const NodeSweep& sweep_nodes(const IndexedEntry& indexed, bool is_all_of_the_job) {
+    const Entry& entry = *indexed.entry;
+    need_ = indexed.need;
+    if (query_.freed && is_all_of_the_job) {
+      sweep(entry, {.counts_only_freed = true, .looks_inside = need_ == 1});
+      if (need_ == 1) return sweeps_.back();
+    }
+    if (!variant_.is_uneven || &entry != &variant_.top.entries.front())
+      return sweep(entry, {need_});
     // Nearly any node can serve an uneven share, but for each total some node has an even one.
     for (const Entry& total : variant_.totals.entries)
-      sweeps_.emplace_back(query_, *indexed.entry,
-                           Total{total.type, total.target / total.largest_factor() / indexed.need});
-    return sweeps_.emplace_back(query_, indexed, variant_.totals.entries);
+      sweep(entry,
+            {.share = Total{total.type, divide_up(total.target / total.largest_factor(), need_)},
+             .looks_inside = false});
+    return sweep(entry, {need_, variant_.totals.entries});
   }
 
   // The sweep that now stands for the other variant too, if the totals cannot tell them apart.
   const NodeSweep* share_sweep(const Variant& other, const IndexedEntry& indexed) {
-    const bool can_share = sweeps_.size() == 1 && !ranges_ && !runs_ && !other.is_uneven &&
+    const bool can_share = !sweeps_.empty() && !ranges_ && !runs_ && !variant_.is_uneven &&
+                           !other.is_uneven && indexed.need == need_ &&
                            other.root_limits == variant_.root_limits;
-    return can_share && sweeps_.front().also_serve(indexed) ? &sweeps_.front() : nullptr;
+    const auto serves = [&](NodeSweep& each) { return each.also_serve(*indexed.entry); };
+    return can_share && std::ranges::all_of(sweeps_, serves) ? &sweeps_.back() : nullptr;
   }
 
   // The first that is now or the start or end of a job, and is not before `time`, or else the
@@ -57,8 +71,8 @@ class PossibleStarts {
     while (time < query_.deadline()) {
       Time allowed = first_by_totals(first_in_ranges(time));
       if (allowed > ledger_.now()) allowed = ledger_.next_event(allowed);
-      for (NodeSweep& sweep : sweeps_)
-        if (allowed == time) allowed = sweep.first_from(time);
+      for (NodeSweep& each : sweeps_)
+        if (allowed == time) allowed = each.first_from(time);
       if (runs_ && allowed == time) allowed = runs_->first_from(time);
       if (allowed == time) return time;
       time = allowed;
@@ -67,6 +81,10 @@ class PossibleStarts {
   }
 
  private:
+  NodeSweep& sweep(const Entry& entry, const NodeSweep::Goal& goal) {
+    return sweeps_.emplace_back(query_, entry, goal);
+  }
+
   Time first_in_ranges(Time time) {
     if (!ranges_) return time;
     while (next_ < ranges_->size() && (*ranges_)[next_].end <= time) ++next_;
@@ -76,13 +94,15 @@ class PossibleStarts {
   Time first_by_totals(Time time) const {
     if (!ledger_.tree().is_branch(root_position)) return time;
     const Timeline& root = ledger_.planners().timeline(ledger_.tree().branch(root_position));
-    return root.earliest_among({time, query_.deadline()}, query_.duration, variant_.root_limits,
-                               query_.deadline());
+    return root.earliest_among({time, query_.deadline()}, query_.duration,
+                               {root_limits_.data(), root_limits_.size()}, query_.deadline());
   }
 
   const StartQuery& query_;
   const Ledger& ledger_;
   const Variant& variant_;
+  ColumnLimits root_limits_;
+  Amount need_ = 0;
   std::optional<std::vector<Window>> ranges_;
   std::size_t next_ = 0;
   std::list<NodeSweep> sweeps_;
@@ -96,9 +116,12 @@ class StartFinder {
   StartFinder(const StartQuery& query, const CompiledResources& resources,
               const SearchContext* context = nullptr, SearchCaches* caches = nullptr)
       : query_(query), ledger_(query.ledger), context_(context), caches_(caches) {
+    // Any even spread of totals is an uneven one too.
+    const bool has_uneven = resources.variants.size() == 1 &&
+                            std::ranges::any_of(resources.last_resorts, &Variant::is_uneven);
     for (const auto* variants : {&resources.variants, &resources.last_resorts})
       for (const Variant& variant : *variants)
-        if (variant.may_fit) add(variant);
+        if (variant.may_fit && (variant.is_uneven || !has_uneven)) add(variant);
   }
 
   Time first_from(Time time) {
@@ -120,16 +143,34 @@ class StartFinder {
     FewOf<IndexedEntry> to_sweep, to_index;
     for (const IndexedEntry& indexed : entries)
       (is_better_swept(variant, indexed) ? to_sweep : to_index).push_back(indexed);
-    if (to_sweep.size() == 1 && to_index.empty() && !by_variant_.empty())
+    const bool is_one_sweep =
+        to_sweep.size() == 1 && to_index.empty() && is_all_of(variant, *to_sweep.front().entry);
+    if (is_one_sweep && last_is_one_sweep_)
       if (const NodeSweep* shared = by_variant_.back().share_sweep(variant, to_sweep.front())) {
         vacancies_.emplace_back(to_sweep.front().entry, shared);
         return;
       }
+    last_is_one_sweep_ = is_one_sweep;
     PossibleStarts& starts = by_variant_.emplace_back(query_, variant);
     for (const IndexedEntry& indexed : to_sweep)
-      vacancies_.emplace_back(indexed.entry, &starts.sweep_nodes(indexed));
+      vacancies_.emplace_back(indexed.entry, &starts.sweep_nodes(indexed, is_one_sweep));
     if (caches_)
       for (const IndexedEntry& indexed : to_index) use_index(variant, indexed, starts);
+  }
+
+  // Whether the job takes nothing but the entry's vertices, and so nothing outside nodes.
+  bool is_all_of(const Variant& variant, const Entry& entry) const {
+    const Entry& top = variant.top.entries.front();
+    const auto lies_outside_nodes = [&](const SubtreeClass& subtree) {
+      return subtree.has_nodes && std::ranges::any_of(subtree.parts, [&](SubtreeClass::Part part) {
+               const SubtreeClass& child = ledger_.tree().class_of(part.subtree);
+               return entry.fit(child).role != Role::none && !child.is_node && !child.has_nodes;
+             });
+    };
+    return variant.top.entries.size() == 1 &&
+           (&top == &entry ||
+            (top.is_slot && top.with.entries.size() == 1 && &top.with.entries.front() == &entry)) &&
+           std::ranges::none_of(entry.fitted_classes(ledger_.tree()), lies_outside_nodes);
   }
 
   bool is_better_swept(const Variant& variant, const IndexedEntry& indexed) const {
@@ -151,7 +192,7 @@ class StartFinder {
     const Spanning& spanning = context_->spanning;
     const auto reaches_the_level = [&](const SubtreeClass& subtree) {
       const Role role = entry.fit(subtree).role;
-      return (role == Role::wanted || ledger_.graph().is_node_type(subtree.type)) &&
+      return (role == Role::wanted || subtree.is_node) &&
              (subtree.type == spanning.level || subtree.total_index(spanning.level));
     };
     return spanning.level != no_type && spanning.max < entry.least &&
@@ -185,6 +226,7 @@ class StartFinder {
   const SearchContext* context_;
   SearchCaches* caches_;
   std::list<PossibleStarts> by_variant_;
+  bool last_is_one_sweep_ = false;
   FewOf<StartTimeIndexes::value_type> vacancies_;
 };
 
@@ -204,10 +246,8 @@ std::optional<Placement> place_later(Search& search, SearchCaches& caches,
   }
 }
 
-Time first_start_before(const Ledger& ledger, const CompiledResources& resources,
-                        const NodeMask& node_mask, Duration duration, const Plan& reservation) {
-  const StartQuery query{ledger, node_mask, duration, &reservation};
-  return StartFinder(query, resources).first_from(ledger.now());
+Time first_start_before(const StartQuery& query, const CompiledResources& resources) {
+  return StartFinder(query, resources).first_from(query.ledger.now());
 }
 
 }  // namespace canopy

@@ -4,6 +4,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "match/walk/freed_nodes.hpp"
 #include "match/walk/key_floors.hpp"
 #include "match/walk/prune_cache.hpp"
 #include "match/walk/region_supplies.hpp"
@@ -33,6 +34,9 @@ class SearchCaches {
   }
 
   KeyFloors& key_floors() { return key_floors_; }
+  FreedNodes& freed_nodes(const Ledger& ledger) {
+    return freed_nodes_ ? *freed_nodes_ : freed_nodes_.emplace(ledger);
+  }
 
   const StartTimeIndex& start_times(const Ledger& ledger, const IndexedEntry& indexed) {
     const Entry& entry = *indexed.entry;
@@ -54,6 +58,7 @@ class SearchCaches {
     payoffs_.clear();
     class_numbering_ = 0;
     key_floors_ = {};
+    freed_nodes_.reset();
     forget_kinds();
   }
 
@@ -61,6 +66,7 @@ class SearchCaches {
   // classes by their ids, though.
   void note_changed_in_place(const Tree& tree, std::span<const TreePosition> joined) {
     for (const TreePosition top : joined) key_floors_.forget_above(tree, top);
+    freed_nodes_.reset();
     auto of_now = std::move(prune_caches_[0]);
     forget_kinds();
     if (std::exchange(class_numbering_, tree.class_numbering()) == tree.class_numbering())
@@ -103,6 +109,7 @@ class SearchCaches {
   std::unordered_map<std::string, StartTimeIndex> start_times_;
   std::unordered_map<std::string, RegionSupplies> region_supplies_;
   KeyFloors key_floors_;
+  std::optional<FreedNodes> freed_nodes_;
   std::uint64_t class_numbering_ = 0;
   unsigned uses_ = 0;
   std::vector<IndexPayoff> payoffs_;  // by the hash of the signature

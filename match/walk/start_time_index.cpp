@@ -181,11 +181,13 @@ class StartTimeIndex::Scanner {
 };
 
 StartTimeIndex::StartTimeIndex(const Ledger& ledger, const IndexedEntry& indexed)
-    : weights_(vertex_weights(ledger, *indexed.entry)), level_(indexed.level) {
-  for_each_counted(ledger.tree(), *indexed.entry, weights_, nowhere,
-                   [&](BlockId block, Group group) {
-                     rows_.push_back({block, group.subtree, group.members, {}});
-                   });
+    : level_(indexed.level) {
+  for (const SubtreeClass& subtree : ledger.tree().classes())
+    weights_.push_back(vertex_weight(ledger, *indexed.entry, subtree));
+  for_each_counted(ledger.tree(), *indexed.entry, nowhere, [&](BlockId block, Group group) {
+    if (weights_[index_of(group.subtree)] > 0)
+      rows_.push_back({block, group.subtree, group.members, {}});
+  });
   std::ranges::stable_sort(rows_, {}, &Row::block);
   scan_all(ledger, *indexed.entry);
 }
@@ -256,14 +258,14 @@ std::size_t StartTimeIndex::bytes() const {
 
 bool IndexPayoff::is_worth_an_index(const Ledger& ledger, Amount need) {
   // Following one change costs about as much as reading this many nodes.
-  constexpr Amount cost_of_a_change = 4;
-  // Building an index takes several readings of all nodes, so the verdict turns only slowly.
-  constexpr Amount readings_to_turn = 4;
+  constexpr Amount cost_of_a_change = 12;
+  // Building an index takes many readings of all nodes, so the verdict turns only slowly.
+  constexpr Amount readings_to_turn = 16;
   const Amount nodes = node_count(ledger), most = readings_to_turn * nodes;
   const std::uint64_t changes = ledger.planners().change_count();
   const auto seen = std::exchange(changes_seen_, changes);
   // A sweep for many nodes reads each of them again and again.
-  const Amount readings = 1 + std::min(need, nodes) / 4;
+  const Amount readings = 1 + std::min(need, nodes) / 16;
   const Amount saved = readings * nodes - cost_of_a_change * Amount(changes - seen.value_or(0));
   savings_ = seen ? std::clamp(savings_ + saved, -most, most) : -most / 2;
   return savings_ >= 0;

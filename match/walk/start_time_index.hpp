@@ -41,8 +41,8 @@ class StartTimeIndex final : public KnownVacancies {
 
   void scan_all(const Ledger& ledger, const Entry& entry);
 
-  std::vector<Row> rows_;  // by rising block
-  VertexWeights weights_;
+  std::vector<Row> rows_;        // by rising block
+  std::vector<Amount> weights_;  // by subtree class
   Amount level_;
   std::uint64_t changes_seen_ = 0;
 };

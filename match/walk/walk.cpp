@@ -1,7 +1,6 @@
 #include "match/walk/walk.hpp"
 
-#include <numeric>
-
+#include "match/rules/covering.hpp"
 #include "match/walk/best_first.hpp"
 #include "match/walk/depth_first.hpp"
 #include "match/walk/spanned.hpp"
@@ -120,6 +119,16 @@ void Walk::find_in_node(Attempt& attempt, const CandidateQuery& query, TreePosit
   DepthFirstVisitor(attempt, pruner_, {&query, 1}).visit(node, progress);
 }
 
+// For like leaves in a node, the masks that the estimate counts are all that can bar one.
+std::optional<Amount> Walk::count_beneath(const Attempt& attempt, const Entry& entry,
+                                          TreePosition scope, Amount enough) const {
+  if (scope == nowhere || tree_.class_of(scope).has_nodes || tree_.class_of(scope).multi_parent ||
+      !entry.takes_leaves || !entry.is_uniform() || !attempt.is_unencumbered() ||
+      search_.context.node_mask.closes_gpus())
+    return std::nullopt;
+  return supply_in(availability(), entry, scope, enough);
+}
+
 Mask Walk::worth_visiting(const Entry& entry, BlockId block) {
   pruner_.use_cache(entry, nowhere);
   return pruner_.eligible(entry, block);
@@ -158,9 +167,7 @@ bool Walk::may_have_totals(const Variant& variant) const {
     std::ranges::transform(nodes, supplies.begin(), [&](TreePosition node) {
       return supply_in(availability(), total, node, total.target);
     });
-    const auto poorer = supplies.begin() + top.least;
-    std::ranges::nth_element(supplies, poorer, std::greater{});
-    return std::accumulate(supplies.begin(), poorer, Amount{0}, capped_sum) >= total.target;
+    return sum_of_largest(supplies, top.least) >= total.target;
   });
 }
 

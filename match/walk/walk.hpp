@@ -3,6 +3,7 @@
 #pragma once
 
 #include "match/rules/tries.hpp"
+#include "match/walk/node_sweep.hpp"
 #include "match/walk/pruner.hpp"
 
 namespace canopy {
@@ -21,6 +22,8 @@ class Walk final : public CandidateFinder {
   bool find_beneath(Attempt& attempt, Queries queries, TreePosition scope) override;
   void find_in_node(Attempt& attempt, const CandidateQuery& query, TreePosition node) override;
   bool is_worth_trying(const Variant& variant, Try which) const override;
+  std::optional<Amount> count_beneath(const Attempt& attempt, const Entry& entry,
+                                      TreePosition scope, Amount enough) const override;
   Mask worth_visiting(const Entry& entry, BlockId block) override;
 
  private:
@@ -45,7 +48,6 @@ std::optional<Placement> place_later(Search& search, SearchCaches& caches,
                                      Duration duration);
 // No start before this one is possible for a job that gives up its reservation. It is now or the
 // start or end of a job, or else the horizon if none before the reservation's is possible.
-Time first_start_before(const Ledger& ledger, const CompiledResources& resources,
-                        const NodeMask& node_mask, Duration duration, const Plan& reservation);
+Time first_start_before(const StartQuery& query, const CompiledResources& resources);
 
 }  // namespace canopy

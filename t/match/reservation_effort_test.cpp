@@ -49,7 +49,7 @@ TEST(ReservationEffort, ALookAtTheNodesRulesOutAMoveThatTheTotalsAllow) {
   ASSERT_TRUE(cluster.place(wide, When::now_or_later));
 
   EXPECT_TRUE(cluster.may_start_before(cluster.request(wide), Duration{10}, time_at(100)));
-  EXPECT_EQ(cluster.first_start_before(cluster.request(wide), Duration{10}, JobId{2}), horizon);
+  EXPECT_EQ(cluster.first_start_before(cluster.request(wide), Duration{10}, JobId{2}, {}), horizon);
 }
 
 TEST(ReservationEffort, TheBoundOnAMoveNeverPassesTheStartThatACancelWouldGive) {
@@ -57,29 +57,43 @@ TEST(ReservationEffort, TheBoundOnAMoveNeverPassesTheStartThatACancelWouldGive) 
   const auto up_to = [&](unsigned most) { return Amount(1 + random() % most); };
   TestCluster cluster({.racks = 2, .nodes = 3, .sockets = 2, .cores = cores_in_a_node});
   std::map<JobId, Jobspec> jobs;
-  int moves = 0;
+  std::map<JobId, Moment> planned;
+  int moves = 0, looks_in_vain = 0;
   for (int round = 0; round < 100; ++round) {
     JobspecEntry top = some("node", up_to(3), {exclusive(some("core", 2 + up_to(6)))});
     top.counts_are_totals = up_to(2) == 1;
+    if (round % 4 == 0) top = slot(up_to(3), {some("core", 1 + up_to(5))});
+    if (round % 15 == 0) top = slot(up_to(2), {some(round % 2 == 0 ? "node" : "rack")});
     const Jobspec added = job({top}, Duration{up_to(50)});
     ASSERT_TRUE(cluster.place(added, When::now_or_later));
     jobs.emplace(JobId{cluster.last_job}, added);
+    planned[JobId{cluster.last_job}] = cluster.moment();
     if (jobs.size() < 25) continue;
     cluster.release(jobs.extract(jobs.begin()).key());
     for (const auto& [id, jobspec] : jobs) {
       const Plan old = cluster.ledger().find(id)->plan;
       if (old.window.start == epoch) continue;
-      const Time bound =
-          cluster.first_start_before(cluster.request(jobspec), old.window.length(), id);
-      cluster.release(id);
-      const Plan plan = cluster.match(jobspec, When::now_or_later).value().plan;
+      const Time bound = cluster.first_start_before(cluster.request(jobspec), old.window.length(),
+                                                    id, planned[id]);
+      // On a copy, since a release would count as a gain for all the other jobs.
+      TestCluster without_it = cluster;
+      without_it.release(id);
+      const Plan plan = without_it.match(jobspec, When::now_or_later).value().plan;
       const bool is_sooner = plan.window.start < old.window.start;
       ASSERT_TRUE(!is_sooner || bound <= plan.window.start) << round;
-      moves += is_sooner ? 1 : 0;
-      cluster.book(id, is_sooner ? plan : old);
+      looks_in_vain +=
+          jobspec.resources.front().counts_are_totals && !is_sooner && bound < old.window.start ? 1
+                                                                                                : 0;
+      if (is_sooner) {
+        ++moves;
+        cluster.release(id);
+        cluster.book(id, plan);
+      }
+      planned[id] = cluster.moment();
     }
   }
   EXPECT_GT(moves, 100);
+  EXPECT_LT(looks_in_vain, 5);
 }
 
 }  // namespace

@@ -1,0 +1,41 @@
+#include "match/walk/freed_nodes.hpp"
+
+#include "resource/aggregate_planners.hpp"
+
+namespace canopy {
+
+FreedNodes::FreedNodes(const Ledger& ledger)
+    : changes_seen_(ledger.planners().change_count()), complete_from_(changes_seen_) {}
+
+std::optional<std::span<const FreedNode>> FreedNodes::since(const Ledger& ledger,
+                                                            std::uint64_t changes) {
+  if (changes_seen_ != ledger.planners().change_count()) catch_up(ledger);
+  if (changes < complete_from_) return std::nullopt;
+  return std::span<const FreedNode>(
+      std::ranges::lower_bound(freed_, changes, {}, &FreedNode::change), freed_.end());
+}
+
+void FreedNodes::catch_up(const Ledger& ledger) {
+  const Tree& tree = ledger.tree();
+  const auto journal = ledger.planners().changes_since(changes_seen_);
+  for (const Change& change : journal.value_or(std::span<const Change>{})) {
+    const std::uint64_t number = changes_seen_++;
+    if (!change.freed) continue;
+    for (auto [id, members] : tree.groups(change.block)) {
+      const SubtreeClass& subtree = tree.class_of(id);
+      if ((members &= change.members) == 0) continue;
+      if (subtree.has_nodes && change.reaches_down) complete_from_ = number + 1;
+      if (!subtree.is_node) continue;
+      while (members != 0)
+        freed_.push_back({number, tree.member(change.block, pop_lowest(members)), change.window});
+    }
+  }
+  if (!journal) complete_from_ = changes_seen_ = ledger.planners().change_count();
+
+  constexpr std::size_t most_kept = 4096;
+  if (freed_.size() < 2 * most_kept) return;
+  freed_.erase(freed_.begin(), freed_.end() - most_kept);
+  complete_from_ = std::max(complete_from_, freed_.front().change + 1);
+}
+
+}  // namespace canopy

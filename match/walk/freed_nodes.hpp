@@ -1,0 +1,35 @@
+// The nodes on which something has been freed of late. A reservation that could not move forward
+// can do so later only by using one of them, so after the end of a job few nodes need a look.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "resource/ledger.hpp"
+
+namespace canopy {
+
+struct FreedNode {
+  std::uint64_t change;  // its number in the journal
+  TreePosition node;
+  Window window;
+};
+
+// It holds until vertices join or leave.
+class FreedNodes {
+ public:
+  explicit FreedNodes(const Ledger& ledger);
+
+  // Those since the journal had that many changes. Gives nothing if that is too long ago, or if a
+  // whole rack has been freed since.
+  std::optional<std::span<const FreedNode>> since(const Ledger& ledger, std::uint64_t changes);
+
+ private:
+  void catch_up(const Ledger& ledger);
+
+  std::vector<FreedNode> freed_;  // by rising change
+  std::uint64_t changes_seen_, complete_from_;
+};
+
+}  // namespace canopy

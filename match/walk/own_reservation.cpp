@@ -1,0 +1,41 @@
+#include "match/walk/own_reservation.hpp"
+
+namespace canopy {
+
+// Backwards, a node comes before all that lies in it, which can then be skipped.
+OwnReservation::OwnReservation(const Tree& tree, const Plan& plan) : tree_(tree), plan_(plan) {
+  for (auto end = plan.claims.end(); end != plan.claims.begin();) {
+    const TreePosition position = nodes_.emplace_back((--end)->place);
+    if (const SubtreeClass& subtree = tree.class_of(position);
+        subtree.is_node && !subtree.has_nodes)
+      end = std::ranges::lower_bound(plan.claims.begin(), end, position, {}, &Claim::place);
+  }
+  std::ranges::sort(nodes_);
+}
+
+Mask OwnReservation::holds_in(BlockId block) const {
+  if (holds_.empty()) read_claims();
+  const auto known = holds_.find(block);
+  return known == holds_.end() ? 0 : known->second;
+}
+
+Amount OwnReservation::own_amount(TreePosition position) const {
+  if (holds_.empty()) read_claims();
+  const auto known = amounts_.find(position);
+  return known == amounts_.end() ? 0 : known->second;
+}
+
+void OwnReservation::read_claims() const {
+  auto last = holds_.try_emplace(BlockId{0}).first;
+  for (const Claim& claim : plan_.claims) {
+    const BlockBit at = tree_.block_bit(claim.place);
+    if (claim.hold < Hold::held) {
+      amounts_[claim.place] = tree_.class_of(claim.place).divisible ? claim.part : 1;
+      continue;
+    }
+    if (last->first != at.block) last = holds_.try_emplace(at.block).first;
+    last->second |= at.mask();
+  }
+}
+
+}  // namespace canopy
