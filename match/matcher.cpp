@@ -13,17 +13,6 @@ namespace canopy {
 const Jobspec& jobspec_of(const Request& request) { return request.jobspec; }
 std::size_t compiled_bytes(const Request& request) { return request.resources->bytes; }
 
-std::vector<Amount> root_limits_of(const Request& request) {
-  std::vector<Amount> limits;
-  for (const auto* variants : {&request.resources->variants, &request.resources->last_resorts})
-    for (const Variant& variant : *variants) {
-      if (!variant.may_fit) continue;
-      if (limits.empty()) limits = variant.root_limits;
-      std::ranges::transform(limits, variant.root_limits, limits.begin(), std::ranges::max);
-    }
-  return limits;
-}
-
 namespace {
 
 // The searches that have limits do not know the jobspec that they serve.

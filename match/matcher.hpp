@@ -32,10 +32,6 @@ const Jobspec& jobspec_of(const Request& request);
 std::size_t compiled_bytes(const Request& request);
 inline constexpr std::size_t most_cached_bytes = std::size_t{64} << 20;
 
-// The most that each column of the root's timeline may hold if the request is to fit. Empty if it
-// fits nowhere.
-std::vector<Amount> root_limits_of(const Request& request);
-
 class Matcher {
  public:
   // Throws InputError for an unknown policy.

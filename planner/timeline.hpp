@@ -1,6 +1,7 @@
 // How much of several resource types is in use over time: a step function with one column a type.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -20,7 +21,7 @@ class Timeline {
   // The most that a column may hold at any moment.
   static constexpr Amount max_amount = unlimited / 2;
 
-  // The queries that are asked most often take limits for only the columns that have one.
+  // The queries that are asked most often take only the columns that have a limit.
   struct Limit {
     std::size_t column;
     Amount most;  // not negative
@@ -50,7 +51,13 @@ class Timeline {
   Amount peak(Window window, std::size_t column) const;
   // Whether no column exceeds its limit at any moment of the window.
   bool stays_within(Window window, std::span<const Amount> limits) const;
-  bool keeps_to(Window window, std::span<const Limit> limits) const;
+  bool keeps_to(Window window, Limit limit) const {
+    if (!is_leaf()) return first_above(window, limit.column, limit.most) == window.end;
+    for (std::size_t row = std::max<std::size_t>(rows_through(window.start), 1) - 1;
+         row < rows_ && time_of(row) < window.end; ++row)
+      if (levels(row)[limit.column] > limit.most) return window.start >= window.end;
+    return true;
+  }
 
   // The first moment of the window at which the column exceeds the limit, or else its end.
   Time first_above(Window window, std::size_t column, Amount limit) const;
@@ -91,6 +98,8 @@ class Timeline {
   // How many rows start at or before `time`. The search has no branch to mispredict.
   std::size_t rows_through(Time time) const {
     if (empty()) return 0;
+    // Most questions are about now, which comes before the end of any job.
+    if (rows_ == 1 || time < time_of(1)) return time_of(0) <= time ? 1 : 0;
     std::size_t first = 0;
     for (std::size_t count = rows_; count > 1; count -= count / 2)
       first += time_of(first + count / 2) <= time ? count / 2 : 0;

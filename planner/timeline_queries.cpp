@@ -7,20 +7,6 @@
 #include "planner/timeline.hpp"
 
 namespace canopy {
-namespace {
-
-bool any_negative(std::span<const Amount> limits) {
-  return std::ranges::any_of(limits, [](Amount limit) { return limit < 0; });
-}
-
-auto real_limits(std::span<const Amount> limits) {
-  boost::container::small_vector<Timeline::Limit, 8> real;
-  for (std::size_t column = 0; column < limits.size(); ++column)
-    if (limits[column] < Timeline::max_amount) real.push_back({column, limits[column]});
-  return real;
-}
-
-}  // namespace
 
 bool Timeline::operator==(const Timeline& other) const {
   if (columns() != other.columns()) return false;
@@ -61,21 +47,10 @@ Amount Timeline::peak(Window window, std::size_t column) const {
 
 bool Timeline::stays_within(Window window, std::span<const Amount> limits) const {
   assert(limits.size() == columns());
-  if (any_negative(limits)) return window.start >= window.end;
-  const auto real = real_limits(limits);
-  return keeps_to(window, {real.data(), real.size()});
-}
-
-bool Timeline::keeps_to(Window window, std::span<const Limit> limits) const {
-  if (window.start >= window.end) return true;
-  if (!is_leaf())
-    return std::ranges::all_of(limits, [&](const Limit& limit) {
-      return first_above(window, limit.column, limit.most) == window.end;
-    });
-  for (std::size_t row = std::max<std::size_t>(rows_through(window.start), 1) - 1;
-       row < rows_ && time_of(row) < window.end; ++row)
-    for (const auto [column, most] : limits)
-      if (levels(row)[column] > most) return false;
+  for (std::size_t column = 0; column < limits.size(); ++column)
+    if (limits[column] < 0 ||
+        (limits[column] < max_amount && !keeps_to(window, {column, limits[column]})))
+      return window.start >= window.end;
   return true;
 }
 
@@ -119,9 +94,12 @@ std::optional<Time> Timeline::next_change(Time time) const {
 std::optional<Time> Timeline::earliest_within(Time from, Duration duration,
                                               std::span<const Amount> limits) const {
   assert(limits.size() == columns());
-  if (any_negative(limits)) return std::nullopt;
+  boost::container::small_vector<Limit, 8> real;
+  for (std::size_t column = 0; column < limits.size(); ++column) {
+    if (limits[column] < 0) return std::nullopt;
+    if (limits[column] < max_amount) real.push_back({column, limits[column]});
+  }
   if (duration <= Duration::zero()) return from;
-  const auto real = real_limits(limits);
   return earliest_among({from, Time::max()}, duration, {real.data(), real.size()}, Time::max());
 }
 
@@ -141,8 +119,7 @@ Time Timeline::earliest_in_leaf(Window starts, Duration duration, std::span<cons
   const std::size_t width = row_width();
   const Amount* const last = cells(rows_ - 1);
   Time start = starts.start;
-  const bool is_past_first = rows_ > 1 && time_of(1) <= start;
-  for (const Amount* step = cells(is_past_first ? rows_through(start) - 1 : 0);
+  for (const Amount* step = cells(std::max<std::size_t>(rows_through(start), 1) - 1);
        step != last && time_at(*step) < std::min(start + duration, until) && start < starts.end;
        step += width) {
     Amount signs = (one.most - step[1 + one.column]) | (other.most - step[1 + other.column]);

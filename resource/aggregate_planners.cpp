@@ -14,34 +14,36 @@ class AggregatePlanners::Posting {
       : planners_(planners), tree_(tree), window_(window), frees_(frees) {}
 
   void post(std::span<const Claim> claims) {
-    for (const Claim& claim : claims) post(claim);
+    for_each_run(tree_, claims, [&](const ClaimRun& run) { post(run); });
     for (Level& level : planners_.levels_) flush(level);
     std::ranges::fill(planners_.levels_.front().held, 0);
   }
 
  private:
-  void post(const Claim& claim) {
+  void post(const ClaimRun& run) {
+    const Claim& claim = run.claims.front();
     const SubtreeClass& subtree = tree_.class_of(claim.place);
     const BlockBit block_bit = tree_.block_bit(claim.place);
     const unsigned depth = tree_.depth(claim.place);
     Level& level = planners_.levels_[depth];
     if (level.block != block_bit.block) flush(level);
     level.block = block_bit.block;
-    level.listed |= block_bit.mask();
+    level.listed |= run.members;
 
     if (claim.hold >= Hold::held) {
-      level.holds |= block_bit.mask();
-      level.held[index_of(subtree.type)] += subtree.amount;
+      level.holds |= run.members;
+      level.held[index_of(subtree.type)] += subtree.amount * std::ssize(run.claims);
     } else {
       level.held[index_of(subtree.type)] += claim.part;
     }
     if (claim.hold == Hold::whole) {
-      level.wholes |= block_bit.mask();
+      level.wholes |= run.members;
       for (const Total& total : subtree.totals) level.held[index_of(total.type)] += total.amount;
     } else if (tree_.is_branch(claim.place)) {
       post_totals(claim, subtree, level, planners_.levels_[depth + 1]);
     }
-    if (subtree.multi_parent) mirror(claim);
+    if (subtree.multi_parent)
+      for (const Claim& each : run.claims) mirror(each);
   }
 
   static Amount own_amount(const Claim& claim, const SubtreeClass& subtree) {

@@ -40,7 +40,7 @@ class EdgeIterator
   Index offset_ = 0;
 };
 
-ChildRange children_in(const BoostGraph& graph, VertexId vertex) {
+inline ChildRange children_in(const BoostGraph& graph, VertexId vertex) {
   const auto [first, last] = boost::adjacent_vertices(Index(vertex), graph);
   return ChildRange(std::span(first, last), {});
 }

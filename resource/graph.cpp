@@ -12,6 +12,9 @@ void Graph::refresh_views() {
   type_names_ = vertices_->type_names();
   kinds_ = vertices_->kinds();
   kind_ids_ = vertices_->kind_ids();
+  node_type_ = type_or_none("node");
+  core_type_ = type_or_none("core");
+  gpu_type_ = type_or_none("gpu");
 }
 
 std::size_t Graph::edge_count() const {
@@ -75,6 +78,13 @@ VertexId Graph::root(SubsystemId subsystem) const { return at(subsystem).root; }
 
 ChildRange Graph::children(SubsystemId subsystem, VertexId vertex) const {
   return at(subsystem).edges.children(vertex);
+}
+
+std::vector<char> Graph::kinds_with_children(SubsystemId subsystem) const {
+  std::vector<char> kinds(kind_count());
+  for (const VertexId parent : at(subsystem).edges.parents())
+    kinds[index_of(kind_id(parent))] = true;
+  return kinds;
 }
 
 std::optional<std::string> Graph::path(SubsystemId subsystem, VertexId vertex) const {

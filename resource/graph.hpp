@@ -83,6 +83,10 @@ class Graph {
   std::string_view type_name(TypeId type) const { return type_names_[index_of(type)]; }
   std::optional<TypeId> find_type(std::string_view name) const;
   TypeId type_or_none(std::string_view name) const { return find_type(name).value_or(no_type); }
+  // The same for the three that are asked for all the time.
+  TypeId node_type() const { return node_type_; }
+  TypeId core_type() const { return core_type_; }
+  TypeId gpu_type() const { return gpu_type_; }
   // Whether the type is `node` or `storage_node`.
   bool is_node_type(TypeId type) const;
 
@@ -119,6 +123,9 @@ class Graph {
   // In the order in which the edges were made: a view of the Boost graph's own storage.
   ChildRange children(SubsystemId subsystem, VertexId vertex) const;
 
+  // By KindId: whether a vertex of the kind may have any.
+  std::vector<char> kinds_with_children(SubsystemId subsystem) const;
+
   std::optional<std::string> path(SubsystemId subsystem, VertexId vertex) const;
   // Returns false, and appends nothing, if the vertex has no path in the subsystem.
   bool append_path(SubsystemId subsystem, VertexId vertex, std::string& out) const;
@@ -151,6 +158,7 @@ class Graph {
   std::span<const std::string> type_names_;
   std::span<const Kind> kinds_;
   std::span<const KindId> kind_ids_;
+  TypeId node_type_ = no_type, core_type_ = no_type, gpu_type_ = no_type;
   std::vector<std::shared_ptr<Subsystem>> subsystems_;
   std::unordered_map<VertexId, Properties> changed_properties_;
   std::vector<bool> down_, gone_;  // no longer than they need to be

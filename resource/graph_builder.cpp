@@ -116,11 +116,10 @@ SubsystemId GraphBuilder::subsystem(std::string_view name) {
   return SubsystemId(drafts_.size() - 1);
 }
 
-VertexId GraphBuilder::add_vertex(KindId kind, std::int64_t id, std::int64_t rank) {
+void GraphBuilder::refuse_vertex(std::int64_t id, std::int64_t rank) {
   if (id < -1) throw InputError(fmt::format("id must be at least -1, got {}", id));
   if (rank < -1) throw InputError(fmt::format("rank must be at least -1, got {}", rank));
-  if (vertices_.size() == limits::vertices) refuse_count("vertices", limits::vertices);
-  return vertices_.add(kind, id, rank);
+  refuse_count("vertices", limits::vertices);
 }
 
 void GraphBuilder::set_root(SubsystemId subsystem, VertexId vertex) {

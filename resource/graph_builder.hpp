@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "resource/graph.hpp"
+#include "resource/limits.hpp"
 #include "resource/shape_error.hpp"
 #include "resource/subsystem_draft.hpp"
 #include "resource/vertex_table.hpp"
@@ -43,7 +44,10 @@ class GraphBuilder {
   void keep_subsystem_order() { keeps_subsystem_order_ = true; }
 
   // Vertices are numbered in the order made. Throws InputError for an id or rank below -1.
-  VertexId add_vertex(KindId kind, std::int64_t id, std::int64_t rank = -1);
+  VertexId add_vertex(KindId kind, std::int64_t id, std::int64_t rank = -1) {
+    if (id < -1 || rank < -1 || vertices_.size() == limits::vertices) refuse_vertex(id, rank);
+    return vertices_.add(kind, id, rank);
+  }
   // Only for the vertex that was added last. The default is the vertex's own number.
   void set_uniq_id(VertexId vertex, std::int64_t uniq_id) {
     vertices_.set_uniq_id(vertex, uniq_id);
@@ -86,6 +90,7 @@ class GraphBuilder {
 
  private:
   SubsystemDraft& draft(SubsystemId subsystem) { return drafts_[index_of(subsystem)]; }
+  [[noreturn]] static void refuse_vertex(std::int64_t id, std::int64_t rank);
   void put_containment_first();
 
   Graph graph_;

@@ -12,9 +12,9 @@ void reserve_with_headroom(std::vector<Value>& values, std::size_t size) {
 }
 
 template <class Value>
-void grow_to(std::vector<Value>& values, std::size_t size, const Value& blank = {}) {
+void grow_to(std::vector<Value>& values, std::size_t size, const auto&... blank) {
   reserve_with_headroom(values, size);
-  if (size > values.size()) values.resize(size, blank);
+  if (size > values.size()) values.resize(size, blank...);
 }
 
 }  // namespace canopy

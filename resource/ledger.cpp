@@ -98,16 +98,18 @@ void Ledger::add(JobId job, Booking&& booking) {
   // Siblings stand together in a plan, so one look at their block serves them all.
   std::optional<BlockId> block;
   Mask held = 0;
-  for (const Claim& claim : booking.plan.claims) {
-    const BlockBit member = tree_.block_bit(claim.place);
-    if (std::exchange(block, member.block) != member.block)
-      held = planners().occupancy(member.block).held_during(window);
-    const bool is_held = (held & member.mask()) != 0;
-    if (is_held || is_used_beyond(claim, window))
-      throw InputError(fmt::format(
-          "{} is {} by another job between {} and {}", graph_.name(tree_.vertex(claim.place)),
-          is_held ? "held" : "used", seconds_of(window.start), seconds_of(window.end)));
-  }
+  for_each_run(tree_, booking.plan.claims, [&](const ClaimRun& run) {
+    const Claim& first = run.claims.front();
+    const BlockId own = tree_.block_bit(first.place).block;
+    if (std::exchange(block, own) != own) held = planners().occupancy(own).held_during(window);
+    const Mask clash = held & run.members;
+    if (clash == 0 && !is_used_beyond(first, window)) return;
+    const TreePosition position =
+        clash == 0 ? first.place : tree_.member(own, std::countr_zero(clash));
+    throw InputError(fmt::format("{} is {} by another job between {} and {}",
+                                 graph_.name(tree_.vertex(position)), clash != 0 ? "held" : "used",
+                                 seconds_of(window.start), seconds_of(window.end)));
+  });
   const auto [added, is_new] = bookings_.try_emplace(job, std::move(booking));
   if (!is_new) throw InputError(fmt::format("job {} is still live", number_of(job)));
   enter(job, added->second);

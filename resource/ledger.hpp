@@ -75,6 +75,8 @@ class Ledger {
   std::size_t for_each_hold_around(TreePosition top, const HoldVisitor& visit) const;
   // The first start or end of a live job that is not before `time`, or else the horizon.
   Time next_event(Time time) const;
+  // If not, what is in use can only fall.
+  bool has_later_starts() const { return !starts_.empty() && starts_.rbegin()->first > now_; }
   // Whether an adopted job holds the vertex from some time after 0.
   bool is_promised(VertexId vertex) const { return promised_.contains(vertex); }
   bool has_promises() const { return !promised_.empty(); }

@@ -1,7 +1,9 @@
 #include "resource/placement.hpp"
 
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
 #include <unordered_set>
+#include <utility>
 
 namespace canopy {
 namespace {
@@ -34,8 +36,7 @@ std::vector<Claim> arrange_claims(const Tree& tree, std::vector<Claim> claims) {
     Claim claim;
     TreePosition end;
   };
-  std::vector<Open> route;  // from the root down to the last claim
-  route.reserve(8);
+  boost::container::small_vector<Open, 8> route;  // from the root down to the last claim
   std::vector<Claim> arranged;
   arranged.reserve(claims.size() + 4);
   const auto close_before = [&](TreePosition position) {
@@ -44,6 +45,13 @@ std::vector<Claim> arrange_claims(const Tree& tree, std::vector<Claim> claims) {
   };
 
   for (const Claim& claim : claims) {
+    // A leaf takes the place of its sibling, and the rest of the route stays.
+    if (Claim* last = route.empty() ? nullptr : &route.back().claim;
+        last && last->place != claim.place && tree.are_like_leaves(last->place, claim.place)) {
+      arranged.push_back(std::exchange(*last, {claim.place, claim.hold}));
+      route.back().end = tree.end(claim.place);
+      continue;
+    }
     close_before(claim.place);
     const TreePosition last = route.empty() ? nowhere : route.back().claim.place;
     if (!route.empty() && route.back().claim.hold == Hold::whole) continue;

@@ -80,6 +80,25 @@ void drop_idle_sharing(const Tree& tree, std::vector<Claim>& claims,
 // Where the claims hold one vertex by several routes, keeps the first.
 void drop_later_aliases(const Tree& tree, std::vector<Claim>& claims);
 
+// Claims that differ only in which leaf of one block they name. Most claims of most jobs are such
+// cores, and cost little more together than one does.
+struct ClaimRun {
+  std::span<const Claim> claims;
+  Mask members;
+};
+
+// Calls visit(run) for all the claims, in their order. Any other claim is a run by itself.
+template <class Visit>
+void for_each_run(const Tree& tree, std::span<const Claim> claims, Visit&& visit) {
+  for (auto first = claims.begin(), end = first; first != claims.end(); first = end) {
+    Mask members = tree.block_bit(first->place).mask();
+    while (++end != claims.end() && tree.are_like_leaves(first->place, end->place) &&
+           end->hold == first->hold)
+      members |= tree.block_bit(end->place).mask();
+    visit(ClaimRun{{first, end}, members});
+  }
+}
+
 // Calls visit(claim) for the subtree in print order, with every position held.
 template <class Visit>
 void for_each_in_whole(const Tree& tree, TreePosition top, Visit&& visit) {

@@ -181,6 +181,12 @@ class Tree {
     return class_of(branches_[branch].subtree);
   }
 
+  // Whether they are leaves of one class in one block.
+  bool are_like_leaves(TreePosition one, TreePosition other) const {
+    const PositionRecord &a = positions_[index_of(one)], &b = positions_[index_of(other)];
+    return a.tag == b.tag && (a.tag & leaf_tag) && (a.block_bit ^ b.block_bit) < block_width;
+  }
+
   std::size_t block_count() const { return blocks_.size(); }
   BlockBit block_bit(TreePosition position) const {
     const std::uint32_t block_bit = positions_[index_of(position)].block_bit;

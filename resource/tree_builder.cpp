@@ -12,13 +12,14 @@
 namespace canopy {
 
 Tree::Builder::Builder(Tree& tree, const Graph& graph, Spare spare)
-    : tree_(tree), graph_(graph), spare_(spare), node_type_(graph.type_or_none("node")) {
+    : tree_(tree), graph_(graph), spare_(spare), node_type_(graph.node_type()) {
   intern_kinds();
   for (const SubtreeClass& known : tree.classes_) {
     set_key(graph.kind_id(tree.vertex(known.example)), known.ids_rise, known.uniq_ids_rise, false,
             known.parts);
     classes_.emplace(key_, SubtreeClassId(classes_.size()));
   }
+  kinds_with_children_.assign(graph.kind_count(), true);
   grow_to(tree_.first_positions_, graph.id_limit(), nowhere);
 }
 
@@ -27,6 +28,7 @@ void Tree::Builder::build() {
   if (root == no_vertex)
     throw InputError(fmt::format("the machine has no root in the subsystem '{}'",
                                  graph_.subsystem_name(tree_.subsystem_)));
+  kinds_with_children_ = graph_.kinds_with_children(tree_.subsystem_);
   // Vertices with several parents can unfold into exponentially many positions, so they are counted
   // before any is made.
   std::vector<std::uint32_t> counts(graph_.id_limit());
@@ -73,7 +75,7 @@ std::size_t Tree::Builder::count_positions(VertexId vertex, unsigned depth,
     if (count != 0)
       tree_.aliases_[child];
     else
-      count = children(child).empty() ? 1 : count_positions(child, depth + 1, counts);
+      count = is_leaf(child) ? 1 : count_positions(child, depth + 1, counts);
     positions += count;
   }
   if (positions > graph_.vertex_count() + limits::alias_positions)
@@ -101,7 +103,7 @@ void Tree::Builder::add_position(VertexId vertex, std::uint32_t block_bit, unsig
   if (next_ > tree_.size()) grow_to(tree_.positions_, next_);
   PositionRecord& record = tree_.positions_[index_of(position)];
   const KindId kind = graph_.kind_id(vertex);
-  if (!children(vertex).empty() || graph_.kind(kind).divisible) {
+  if (!is_leaf(vertex) || graph_.kind(kind).divisible) {
     record = {vertex, block_bit, std::uint32_t(tree_.branches_.size())};
     return add_branch(position, depth, has_aliases);
   }
@@ -109,6 +111,13 @@ void Tree::Builder::add_position(VertexId vertex, std::uint32_t block_bit, unsig
   if (!plain && !has_aliases) plain = intern_class(position, kind, {}, false);
   const SubtreeClassId subtree = has_aliases ? intern_class(position, kind, {}, true) : *plain;
   record = {vertex, block_bit, leaf_tag | std::uint32_t(subtree)};
+}
+
+// The same for a leaf like one that has come before, as most vertices are.
+inline void Tree::Builder::add_plain_leaf(VertexId vertex, std::uint32_t block_bit,
+                                          SubtreeClassId subtree) {
+  tree_.first_positions_[index_of(vertex)] = TreePosition{next_};
+  tree_.positions_[next_++] = {vertex, block_bit, leaf_tag | std::uint32_t(subtree)};
 }
 
 void Tree::Builder::add_branch(TreePosition position, unsigned depth, bool has_aliases) {
@@ -125,7 +134,12 @@ void Tree::Builder::add_branch(TreePosition position, unsigned depth, bool has_a
   tree_.branches_.push_back({blocks});
   for (std::uint32_t i = 0; i < below.size(); ++i) {
     tree_.members_[first_member + i] = TreePosition{next_};
-    add_position(below[i], blocks.first * block_width + i, depth + 1, has_aliases);
+    const std::uint32_t block_bit = blocks.first * block_width + i;
+    const auto plain = plain_leaves_[index_of(graph_.kind_id(below[i]))];
+    if (plain && tree_.aliases_.empty() && next_ < tree_.size() && is_leaf(below[i]))
+      add_plain_leaf(below[i], block_bit, *plain);
+    else
+      add_position(below[i], block_bit, depth + 1, has_aliases);
   }
   for (std::uint32_t block = blocks.first; block < blocks.end; ++block) {
     const std::size_t left = below.size() - std::size_t{block - blocks.first} * block_width;

@@ -27,11 +27,16 @@ class Tree::Builder {
   using Key = std::vector<std::uint64_t>;
 
   ChildRange children(VertexId vertex) const { return graph_.children(tree_.subsystem_, vertex); }
+  // The kind alone tells that of nearly all vertices.
+  bool is_leaf(VertexId vertex) const {
+    return !kinds_with_children_[index_of(graph_.kind_id(vertex))] || children(vertex).empty();
+  }
   void intern_kinds();
   std::size_t count_positions(VertexId vertex, unsigned depth, std::vector<std::uint32_t>& counts);
   void require_depth(VertexId vertex, unsigned depth) const;
   void add_position(VertexId vertex, std::uint32_t block_bit, unsigned depth,
                     bool parent_has_aliases);
+  void add_plain_leaf(VertexId vertex, std::uint32_t block_bit, SubtreeClassId subtree);
   void add_branch(TreePosition position, unsigned depth, bool has_aliases);
   BlockRange add_blocks(TreePosition parent, std::size_t members, unsigned depth, bool has_spare);
   void set_key(KindId kind, bool ids_rise, bool uniq_ids_rise, bool has_aliases,
@@ -49,6 +54,7 @@ class Tree::Builder {
   const TypeId node_type_;
   std::uint32_t next_ = 0;  // the position that the next vertex gets
   std::size_t spare_blocks_ = 0;
+  std::vector<char> kinds_with_children_;
   std::vector<std::uint32_t> kind_classes_;
   std::vector<std::optional<SubtreeClassId>> plain_leaves_;  // by kind
   std::unordered_map<Key, SubtreeClassId, boost::hash<Key>> classes_;

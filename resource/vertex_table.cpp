@@ -5,6 +5,9 @@
 
 namespace canopy {
 
+void NumberColumn::note_wide(std::int64_t number) { wide_.emplace(narrow_.size(), number); }
+std::int64_t NumberColumn::wide_at(std::size_t index) const { return wide_.at(index); }
+
 std::optional<TypeId> VertexTable::find_type(std::string_view name) const {
   const auto found = types_by_name_.find(name);
   if (found == types_by_name_.end()) return std::nullopt;

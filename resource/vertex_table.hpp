@@ -24,11 +24,11 @@ class NumberColumn {
  public:
   std::int64_t operator[](std::size_t index) const {
     const std::int32_t number = narrow_[index];
-    return number == is_wide ? wide_.at(index) : number;
+    return number == is_wide ? wide_at(index) : number;
   }
   void push_back(std::int64_t number) {
     const bool fits = number > is_wide && number <= std::numeric_limits<std::int32_t>::max();
-    if (!fits) wide_.emplace(narrow_.size(), number);
+    if (!fits) note_wide(number);
     narrow_.push_back(fits ? std::int32_t(number) : is_wide);
   }
   void reserve(std::size_t count) { reserve_with_headroom(narrow_, count); }
@@ -36,6 +36,10 @@ class NumberColumn {
 
  private:
   static constexpr std::int32_t is_wide = std::numeric_limits<std::int32_t>::min();
+
+  // Out of line, so that the usual case is small enough to be inlined.
+  [[gnu::cold]] void note_wide(std::int64_t number);
+  [[gnu::cold]] std::int64_t wide_at(std::size_t index) const;
 
   std::vector<std::int32_t> narrow_;
   std::unordered_map<std::size_t, std::int64_t> wide_;
@@ -90,7 +94,7 @@ class VertexTable {
     }
     out += kind(vertex).basename;
     Digits digits;
-    for (const char digit : id_text(vertex, digits)) out += digit;
+    out += id_text(vertex, digits);
   }
   // Null if the name is the basename and the id.
   const std::string* own_name(VertexId vertex) const { return own_names_.find(vertex); }

@@ -21,15 +21,15 @@ class Collector {
     for (Children& children : waiting_) children.type = graph_.type_or_none(children.name);
   }
 
-  void add(const Claim& claim) {
+  void add(const ClaimRun& run) {
+    const Claim& claim = run.claims.back();
     const TreePosition position = claim.place;
-    if (claim.hold == Hold::whole) {
-      add_whole(position);
-    } else if (claim.hold == Hold::held && stands_for_subtree(position)) {
-      forget_beneath(position);
-      add_usable(position);
+    if (!tree_.is_branch(position) && !tree_.class_of(position).is_node) {
+      for (Children& children : waiting_)
+        if (tree_.type(position) == children.type)
+          std::ranges::transform(run.claims, std::back_inserter(children.positions), &Claim::place);
     } else {
-      add_position(position);
+      for (const Claim& each : run.claims) add_alone(each);
     }
     if (lists_children(claim)) last_listed_ = position;
   }
@@ -53,6 +53,17 @@ class Collector {
     std::vector<TreePosition> positions;
   };
 
+  void add_alone(const Claim& claim) {
+    if (claim.hold == Hold::whole) {
+      add_whole(claim.place);
+    } else if (claim.hold == Hold::held && stands_for_subtree(claim.place)) {
+      forget_beneath(claim.place);
+      add_usable(claim.place);
+    } else {
+      add_position(claim.place);
+    }
+  }
+
   bool lists_children(const Claim& claim) const {
     const SubtreeClass& subtree = tree_.class_of(claim.place);
     return std::ranges::any_of(waiting_, [&](const Children& children) {
@@ -70,7 +81,7 @@ class Collector {
     const TypeId type = tree_.type(position);
     for (Children& children : waiting_)
       if (type == children.type) return children.positions.push_back(position);
-    if (graph_.is_node_type(type)) add_node(position, take_children(position));
+    if (tree_.class_of(position).is_node) add_node(position, take_children(position));
   }
 
   void add_whole(TreePosition top) {
@@ -177,7 +188,7 @@ class Collector {
 
 Execution execution_of(const Listing& listing) {
   Collector collector(listing);
-  for (const Claim& claim : listing.claims) collector.add(claim);
+  for_each_run(listing.tree, listing.claims, [&](const ClaimRun& run) { collector.add(run); });
   return std::move(collector).finish();
 }
 

@@ -48,7 +48,7 @@ class RLoader {
   }
 
   explicit RLoader(const Graph& graph) : graph_(&graph), builder_(graph) {
-    const TypeId node = graph.type_or_none("node");
+    const TypeId node = graph.node_type();
     for (std::uint32_t index = 0; index < graph.vertex_count(); ++index) {
       const auto vertex = VertexId(index);
       next_uniq_id_ = std::max(next_uniq_id_, std::uint64_t(graph.uniq_id(vertex)) + 1);

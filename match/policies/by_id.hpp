@@ -19,8 +19,8 @@ class ById : public Policy {
   bool takes_whole_nodes() const override { return choices_.node_exclusive; }
 
   Key key(const RankContext& job, TreePosition position) const override {
-    const Ledger& ledger = job.ledger;
-    const Key score = id_term(ledger, position) + node_term(ledger, position);
+    Key score = id_term(job.ledger, position);
+    if (choices_.node_centric) score += node_term(job.ledger, position);
     return choices_.order == IdOrder::low_first ? score : -score;
   }
 
@@ -31,9 +31,9 @@ class ById : public Policy {
 
   // The constants are Fluxion's. They decide between slots of unequal size, so they show in
   // answers.
-  Key node_term(const Ledger& ledger, TreePosition position) const {
+  static Key node_term(const Ledger& ledger, TreePosition position) {
     constexpr std::int64_t node_weight = 10000;
-    const TreePosition node = choices_.node_centric ? ledger.tree().node_above(position) : nowhere;
+    const TreePosition node = ledger.tree().node_above(position);
     if (node == nowhere) return 0;
     const std::int64_t uniq_id = ledger.graph().vertices().uniq_id(ledger.tree().vertex(node));
     return node_weight * id_term(ledger, node) + std::abs(uniq_id % node_weight - 1);

@@ -124,7 +124,7 @@ class RankPlacement::Search {
   const Ledger& ledger_;
   const Tree& tree_;
   NodeOffers& offers_;
-  const TypeId node_type_ = ledger_.graph().type_or_none("node");
+  const TypeId node_type_ = ledger_.graph().node_type();
   const Amount slots_;
   const std::set<TreePosition>* colocated_with_ = nullptr;
   bool avoids_tagged_ = false;

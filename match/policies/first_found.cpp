@@ -53,7 +53,7 @@ void FirstFound::for_each_keyed(const Tree& tree, const Plan& plan, Visit visit)
   for (const Claim& claim : plan.claims) {
     if (claim.hold == Hold::whole)
       for_each_inner(tree, claim.place, visit_inner);
-    else if (!tree.class_of(claim.place).is_leaf())
+    else if (tree.is_branch(claim.place) && !tree.class_of(claim.place).is_leaf())
       visit_inner(claim.place);
   }
 }

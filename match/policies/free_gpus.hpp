@@ -14,7 +14,7 @@ class ByFreeGpus : public Policy {
                 .ignores_properties = true}) {}
 
   Key key(const RankContext& job, TreePosition node) const override {
-    const TypeId gpu = job.ledger.graph().type_or_none("gpu");
+    const TypeId gpu = job.ledger.graph().gpu_type();
     return sign * node_supply(job, node, gpu).free_thousandths();
   }
 };

@@ -18,8 +18,8 @@ class LeastUsed : public Policy {
   // arithmetic would break some ties another way.
   Key key(const RankContext& job, TreePosition node) const override {
     const Graph& graph = job.ledger.graph();
-    const NodeSupply cores = node_supply(job, node, graph.type_or_none("core"));
-    const NodeSupply gpus = node_supply(job, node, graph.type_or_none("gpu"));
+    const NodeSupply cores = node_supply(job, node, graph.core_type());
+    const NodeSupply gpus = node_supply(job, node, graph.gpu_type());
     return std::lrint(gpus.size == 0 ? 100 * use_of(cores)
                                      : 100 * (use_of(gpus) + use_of(cores)) / 2);
   }

@@ -44,7 +44,7 @@ inline std::optional<std::int64_t> number_property(const Ledger& ledger, TreePos
 // The nodes that a plan lists, in tree order.
 inline std::vector<TreePosition> nodes_of(const Ledger& ledger, const Plan& plan) {
   const Tree& tree = ledger.tree();
-  const TypeId node = ledger.graph().type_or_none("node");
+  const TypeId node = ledger.graph().node_type();
   std::vector<TreePosition> nodes;
   for (const Claim& claim : plan.claims) {
     if (tree.type(claim.place) == node)

@@ -61,6 +61,9 @@ struct EntryFit {
     std::size_t total;  // in SubtreeClass::totals
     Amount amount;
 
+    Timeline::Limit limit_in(const SubtreeClass& subtree) const {
+      return {AggregatePlanners::column_of_total(total), subtree.totals[total].amount - amount};
+    }
     friend bool operator==(const Need&, const Need&) = default;
   };
 
@@ -160,9 +163,7 @@ struct Entry {
     ColumnLimits limits;
     if (const Amount own = own_limit(subtree); own < Timeline::max_amount)
       limits.push_back({AggregatePlanners::own_column, own});
-    for (const auto [total, amount] : fit(subtree).needs)
-      limits.push_back(
-          {AggregatePlanners::column_of_total(total), subtree.totals[total].amount - amount});
+    for (const EntryFit::Need need : fit(subtree).needs) limits.push_back(need.limit_in(subtree));
     return limits;
   }
   Amount idle_slots_of(SubtreeClassId node) const {
@@ -213,10 +214,10 @@ struct Variant {
   // What the vertices of the one top entry give together, each up to its target. Usually empty.
   EntryList totals;
   std::uint32_t entry_count = 0;
-  bool may_fit = false;             // it holds something, and the machine's totals are large enough
-  std::vector<Amount> root_limits;  // by column, for the whole request
-  bool is_task = false;             // its one top entry is shared out among nodes by the policy
-  bool is_uneven = false;           // its totals may lie in any way on the top entry's vertices
+  bool may_fit = false;      // it holds something, and the machine's totals are large enough
+  ColumnLimits root_limits;  // for the whole request
+  bool is_task = false;      // its one top entry is shared out among nodes by the policy
+  bool is_uneven = false;    // its totals may lie in any way on the top entry's vertices
   bool has_competition = false;
   // Whether the capped try can succeed where the greedy one fails, on a machine with no promises.
   bool may_need_capped_try = false;
@@ -231,6 +232,13 @@ struct CompiledResources {
   std::optional<std::size_t> loosest_first;  // the last resort that loosens the first variant most
   bool groups_nodes = false;                 // a slot holds several nodes
   std::size_t bytes = 0;                     // of the entries' fits, which can outweigh all else
+
+  template <class Visit>
+  void for_each_that_may_fit(Visit visit) const {
+    for (const auto* list : {&variants, &last_resorts})
+      for (const Variant& variant : *list)
+        if (variant.may_fit) visit(variant);
+  }
 };
 
 }  // namespace canopy

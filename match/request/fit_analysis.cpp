@@ -41,8 +41,7 @@ std::string signature_of(const Entry& entry) {
 }  // namespace
 
 FitAnalysis::FitAnalysis(const Ledger& ledger, bool takes_whole_nodes)
-    : tree_(ledger.tree()),
-      whole_type_(takes_whole_nodes ? ledger.graph().type_or_none("node") : no_type) {}
+    : tree_(ledger.tree()), whole_type_(takes_whole_nodes ? ledger.graph().node_type() : no_type) {}
 
 void FitAnalysis::among_children(Entry& entry) const {
   for (std::size_t i = 0; i < entry.fits.size(); ++i)
@@ -152,12 +151,10 @@ bool FitAnalysis::set_root_limits(Variant& variant) const {
   // The root can serve an entry itself.
   for (Total& need : needs)
     if (need.type == root.type) need.amount = std::max<Amount>(need.amount - root.amount, 0);
-  variant.root_limits.assign(AggregatePlanners::column_of_total(root.totals.size()),
-                             Timeline::max_amount);
   for (const auto [type, amount] : needs) {
     if (root.total(type) < amount) return false;
     if (const auto total = root.total_index(type))
-      variant.root_limits[AggregatePlanners::column_of_total(*total)] = root.total(type) - amount;
+      variant.root_limits.push_back(EntryFit::Need{*total, amount}.limit_in(root));
   }
   return true;
 }

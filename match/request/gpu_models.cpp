@@ -6,7 +6,7 @@ namespace canopy {
 
 GpuModels::GpuModels(const Ledger& ledger) {
   const Tree& tree = ledger.tree();
-  const TypeId gpu = ledger.graph().type_or_none("gpu");
+  const TypeId gpu = ledger.graph().gpu_type();
   std::vector<TreePosition> gpus;  // of the node that the walk is in
   const auto visit = [&](const auto& self, TreePosition parent) -> void {
     const BlockRange blocks = tree.blocks(parent);

@@ -15,7 +15,7 @@ class GpuModels {
 
   // Whether a new property of the vertex could change it.
   bool depends_on(const Graph& graph, VertexId vertex) const {
-    return gpus_have_properties_ || graph.type(vertex) == graph.type_or_none("gpu");
+    return gpus_have_properties_ || graph.type(vertex) == graph.gpu_type();
   }
 
   // Adds to `admitted`, which is sorted, the nodes that pass by the properties of their GPUs.

@@ -8,7 +8,7 @@ namespace canopy {
 
 void measure_task(const CompileContext& context, Variant& variant) {
   Entry& task = variant.top.entries.front();
-  const TypeId node = context.ledger.graph().type_or_none("node");
+  const TypeId node = context.ledger.graph().node_type();
   if (variant.top.entries.size() > 1 || !variant.totals.entries.empty() || task.is_or_slot() ||
       (!task.is_slot && task.type != node) || !task.is_uniform() || task.heaviest != 1)
     return;

@@ -34,7 +34,7 @@ class PlacementBuilder {
   void add(Picks picks) {
     for (; picks != Picks::none; picks = scratch_.pick(picks).next) {
       const Pick& pick = scratch_.pick(picks);
-      add(pick.inner);
+      if (pick.inner != Picks::none) add(pick.inner);
       if (!pick.entry->is_slot) add_vertex(pick);
     }
   }

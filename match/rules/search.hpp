@@ -24,7 +24,7 @@ struct Search {
   const SearchContext context;
   Scratch& scratch;
   const Tree& tree = context.ledger.tree();
-  const TypeId node_type = context.ledger.graph().type_or_none("node");
+  const TypeId node_type = context.ledger.graph().node_type();
   const TypeId whole_type = context.policy.takes_whole_nodes() ? node_type : no_type;
 
   Effort effort{};

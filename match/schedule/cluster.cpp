@@ -8,14 +8,14 @@
 namespace canopy {
 namespace {
 
-[[noreturn]] void refuse_unbooked(JobId job) {
-  throw InputError(fmt::format("job {} is not booked", number_of(job)));
+void require_booked(const Ledger& ledger, JobId job) {
+  if (!ledger.is_live(job)) throw InputError(fmt::format("job {} is not booked", number_of(job)));
 }
 
-const Plan& plan_of(const Ledger& ledger, JobId job) {
+const Booking& booking_of(const Ledger& ledger, JobId job) {
   const Booking* booking = ledger.find(job);
-  if (!booking) refuse_unbooked(job);
-  return booking->plan;
+  if (!booking) require_booked(ledger, job);
+  return *booking;
 }
 
 }  // namespace
@@ -38,13 +38,14 @@ bool lists(const Tree& tree, const Plan& plan, TreePosition vertex) {
 }
 
 Cluster::Cluster(Graph graph, const ClusterOptions& options, SubsystemId dominant)
-    : state_(std::make_unique<State>(std::move(graph), options, dominant)) {}
-Cluster::Cluster(const Cluster& other) : state_(std::make_unique<State>(*other.state_)) {}
+    : state_(std::make_unique<State>(std::move(graph), options, dominant)),
+      ledger_(&state_->ledger) {}
+Cluster::Cluster(const Cluster& other)
+    : state_(std::make_unique<State>(*other.state_)), ledger_(&state_->ledger) {}
 Cluster::Cluster(Cluster&&) noexcept = default;
 Cluster& Cluster::operator=(Cluster&&) noexcept = default;
 Cluster::~Cluster() = default;
 
-const Ledger& Cluster::ledger() const { return state_->ledger; }
 bool Cluster::makes_nodes_whole() const { return state_->matcher.makes_nodes_whole(); }
 
 void Cluster::book(JobId job, Plan plan) {
@@ -55,12 +56,13 @@ void Cluster::book(JobId job, Plan plan) {
 
 void Cluster::book_given(JobId job, Plan plan) { state_->ledger.adopt(job, std::move(plan)); }
 
-void Cluster::confirm(JobId job, const PlacementOptions& options) {
-  const Plan& plan = plan_of(ledger(), job);
-  if (ledger().find(job)->adopted)
-    state_->matcher.note_adopted(ledger(), plan);
+void Cluster::confirm(JobId job, const PlacementOptions& options, std::optional<Amount> mhz) {
+  std::optional<PlacementOptions> at_mhz;
+  if (mhz) at_mhz.emplace(options).mhz = mhz;
+  if (const Booking& booking = booking_of(ledger(), job); booking.adopted)
+    state_->matcher.note_adopted(ledger(), booking.plan);
   else
-    state_->matcher.note_booked(ledger(), job, options);
+    state_->matcher.note_booked(ledger(), job, at_mhz ? *at_mhz : options);
 }
 
 void Cluster::note_shown(const Plan& plan) {
@@ -68,7 +70,7 @@ void Cluster::note_shown(const Plan& plan) {
 }
 
 bool Cluster::is_all_up(JobId job) const {
-  return std::ranges::all_of(plan_of(ledger(), job).claims, [&](const Claim& claim) {
+  return std::ranges::all_of(booking_of(ledger(), job).plan.claims, [&](const Claim& claim) {
     return graph().status(tree().vertex(claim.place)) == Status::up &&
            !(claim.hold == Hold::whole &&
              ledger().planners().has_down_beneath(tree(), claim.place));
@@ -78,14 +80,14 @@ bool Cluster::is_all_up(JobId job) const {
 void Cluster::start(JobId job) { state_->reservations.erase(job); }
 
 void Cluster::release(JobId job) {
-  plan_of(ledger(), job);
+  require_booked(ledger(), job);
   state_->ledger.cancel(job);
   state_->matcher.note_released(job);
   if (state_->reservations.erase(job) == 0) state_->overfill.note_released(state_->ledger, job);
 }
 
 bool Cluster::release_part(JobId job, std::span<const TreePosition> tops, bool with_subtrees) {
-  if (!ledger().is_live(job)) refuse_unbooked(job);
+  require_booked(ledger(), job);
   const bool is_live = with_subtrees ? state_->ledger.release_subtrees(job, tops)
                                      : state_->ledger.release_positions(job, tops);
   if (!is_live) {
@@ -103,7 +105,7 @@ Affected Cluster::adopt(JobId job, Plan plan, std::vector<Portion> portions) {
 }
 
 Affected Cluster::extend(JobId job, Time end) {
-  plan_of(ledger(), job);
+  require_booked(ledger(), job);
   start(job);
   Overfill::Demand demand = state_->overfill.demand_of(ledger(), job);
   demand.booking.plan.window.end = end;

@@ -38,6 +38,12 @@ struct JobPart {
 };
 // One way for a job to run, such as in one of its partitions.
 using JobLayout = std::vector<JobPart>;
+// The layouts of a job that has just one jobspec.
+inline std::vector<JobLayout> alone(Jobspec jobspec) {
+  std::vector<JobLayout> layouts(1);
+  layouts.front().push_back({std::move(jobspec)});
+  return layouts;
+}
 
 // What a job asks for, compiled for one cluster. It stays valid when the machine changes.
 struct PreparedRequest;
@@ -75,7 +81,7 @@ class Cluster {
   Cluster& operator=(Cluster&&) noexcept;
   ~Cluster();
 
-  const Ledger& ledger() const;
+  const Ledger& ledger() const { return *ledger_; }
   const Graph& graph() const { return ledger().graph(); }
   const Tree& tree() const { return ledger().tree(); }
   Time now() const { return ledger().now(); }
@@ -102,16 +108,15 @@ class Cluster {
 
   // Bounds from the totals of the whole machine, which cost far less than find().
   // The request cannot start now for any longer.
-  Duration longest_start(const RequestHandle& request) const;
-  // Nor before this time, which is the horizon if it never can.
-  Time earliest_start(const RequestHandle& request, Duration duration) const;
-  // Whether a reservation of the request could move to an earlier time.
-  bool may_start_before(const RequestHandle& request, Duration duration, Time start) const;
-  // A closer look, node by node: the job, which has a reservation, cannot start before this time.
-  // It is the horizon if the job cannot start before its reservation does.
-  // That was so at an earlier moment, so only the nodes that have gained since are read.
-  Time first_start_before(const RequestHandle& request, Duration duration, JobId job,
-                          Moment could_not) const;
+  Duration longest_run_from_now(const RequestHandle& request) const;
+  // Nor before this time. For a job that has a reservation, all is taken to be free from its start
+  // on. The result is not before that, or the horizon, if there is no earlier time.
+  Time earliest_start(const RequestHandle& request, Duration duration,
+                      Time reserved = horizon) const;
+  // A closer look for such a job, node by node. There was no earlier time for it at some moment, so
+  // only the nodes that have gained since are read.
+  Time first_start_by_nodes(const RequestHandle& request, Duration duration, JobId job,
+                            Moment could_not) const;
   Moment moment() const;
   // How much of a type beneath the root is held now, in the tree's scale.
   Amount booked_now(TypeId type) const;
@@ -122,7 +127,8 @@ class Cluster {
   // For claims that someone else has chosen. The job counts as running, whenever it starts.
   void book_given(JobId job, Plan plan);
   // Tells the policy of a booking that is to stay. One that is only tried out needs no such call.
-  void confirm(JobId job, const PlacementOptions& options = {});
+  // `mhz` is as in Timing.
+  void confirm(JobId job, const PlacementOptions& options = {}, std::optional<Amount> mhz = {});
   // Tells it of a plan that was shown and not booked, which moves the look order of `first`.
   void note_shown(const Plan& plan);
   // Whether all that the job lists is up.
@@ -156,6 +162,7 @@ class Cluster {
  private:
   struct State;
   std::unique_ptr<State> state_;
+  const Ledger* ledger_;  // in the state
 };
 
 // How much of a type a plan holds, in the tree's scale.

@@ -1,6 +1,7 @@
 // The calls that compile requests for a cluster and put questions to it.
 #include "match/explain/explanation.hpp"
 #include "match/find/find.hpp"
+#include "match/request/request.hpp"
 #include "match/schedule/cluster_state.hpp"
 #include "match/schedule/verification.hpp"
 #include "resource/aggregate_planners.hpp"
@@ -9,35 +10,31 @@
 namespace canopy {
 namespace {
 
-template <class Pick>
-void combine(std::vector<Amount>& limits, const std::vector<Amount>& others, Pick pick) {
-  if (limits.empty()) limits = others;
-  if (!others.empty()) std::ranges::transform(limits, others, limits.begin(), pick);
+using RootLimits = std::vector<Timeline::Limit>;
+
+// Keeps the columns that have a limit in both, with the higher one.
+void loosen(std::optional<RootLimits>& limits, std::span<const Timeline::Limit> others) {
+  if (!limits) limits.emplace(others.begin(), others.end());
+  std::erase_if(*limits, [&](const Timeline::Limit& limit) {
+    return std::ranges::count(others, limit.column, &Timeline::Limit::column) == 0;
+  });
+  for (Timeline::Limit& limit : *limits)
+    limit.most = std::max(limit.most,
+                          std::ranges::find(others, limit.column, &Timeline::Limit::column)->most);
 }
 
-// Any one layout will do, but it needs all its parts.
-std::vector<Amount> root_limits_of(std::span<const CompiledLayout> layouts) {
-  std::vector<Amount> loosest;
-  for (const CompiledLayout& layout : layouts) {
-    std::vector<Amount> tightest;
-    const auto may_fit = [&](const CompiledPart& part) {
-      const std::vector<Amount> limits = root_limits_of(*part.request);
-      combine(tightest, limits, std::ranges::min);
-      return !limits.empty();
-    };
-    if (std::ranges::all_of(layout, may_fit)) combine(loosest, tightest, std::ranges::max);
-  }
+// Any one layout will do, and any one variant of it. Its first part stands for all.
+std::optional<RootLimits> root_limits_of(std::span<const CompiledLayout> layouts) {
+  std::optional<RootLimits> loosest;
+  for (const CompiledLayout& layout : layouts)
+    layout.front().request->resources->for_each_that_may_fit([&](const Variant& variant) {
+      loosen(loosest, {variant.root_limits.data(), variant.root_limits.size()});
+    });
   return loosest;
 }
 
 const Request& first_part(const PreparedRequest& request) {
   return *request.layouts.front().front().request;
-}
-
-std::vector<JobLayout> alone(Jobspec jobspec) {
-  std::vector<JobLayout> layouts(1);
-  layouts.front().push_back({std::move(jobspec)});
-  return layouts;
 }
 
 }  // namespace
@@ -60,8 +57,7 @@ RequestHandle Cluster::State::prepare(std::vector<JobLayout> layouts) {
   return prepared;
 }
 
-PreparedRequest& Cluster::State::up_to_date(const RequestHandle& request) {
-  if (request->machine_version == machine_version) return *request;
+PreparedRequest& Cluster::State::prepare_again(const RequestHandle& request) {
   std::vector<JobLayout> layouts;
   for (const CompiledLayout& compiled : request->layouts) {
     JobLayout& layout = layouts.emplace_back();
@@ -123,9 +119,10 @@ const Timeline& Cluster::State::root_timeline() const {
                                        : idle;
 }
 
-std::span<const Amount> Cluster::State::root_totals_now() {
-  const std::pair moment(ledger.planners().change_count(), ledger.now());
-  if (std::exchange(root_totals_as_of, moment) != moment) {
+inline std::span<const Amount> Cluster::State::root_totals_now() {
+  if (const std::pair moment(ledger.planners().change_count(), ledger.now());
+      root_totals_as_of != moment) {
+    root_totals_as_of = moment;
     const Timeline& root = root_timeline();
     root_totals.resize(root.columns());
     for (std::size_t column = 0; column < root_totals.size(); ++column)
@@ -143,30 +140,23 @@ Amount Cluster::booked_now(TypeId type) const {
                        : state_->root_totals_now()[AggregatePlanners::column_of_total(*total)];
 }
 
-Duration Cluster::longest_start(const RequestHandle& request) const {
-  const std::vector<Amount>& limits = state_->up_to_date(request).root_limits;
-  if (limits.empty() || !std::ranges::equal(state_->root_totals_now(), limits, std::less_equal{}))
-    return {};
+Duration Cluster::longest_run_from_now(const RequestHandle& request) const {
+  const auto& limits = state_->up_to_date(request).root_limits;
+  if (!limits) return {};
+  const std::span<const Amount> totals = state_->root_totals_now();
+  for (const auto [column, most] : *limits)
+    if (totals[column] > most) return {};
   Window free{now(), horizon};
-  for (std::size_t column = 0; column < limits.size(); ++column)
-    if (limits[column] < Timeline::max_amount)
-      free.end = state_->root_timeline().first_above(free, column, limits[column]);
+  if (ledger().has_later_starts())
+    for (const auto [column, most] : *limits)
+      free.end = state_->root_timeline().first_above(free, column, most);
   return free.end == horizon ? Duration::max() : free.length();
 }
 
-Time Cluster::earliest_start(const RequestHandle& request, Duration duration) const {
-  const std::vector<Amount>& limits = state_->up_to_date(request).root_limits;
-  if (limits.empty()) return horizon;
-  return state_->root_timeline().earliest_within(now(), duration, limits).value_or(horizon);
-}
-
-// An earlier window either lies wholly before the reservation, or runs into it. Neither case needs
-// the reservation out of the way.
-bool Cluster::may_start_before(const RequestHandle& request, Duration duration, Time start) const {
-  const std::vector<Amount>& limits = state_->up_to_date(request).root_limits;
-  if (limits.empty()) return false;
-  return state_->root_timeline().stays_within(instant(start - Duration{1}), limits) ||
-         (now() + duration < start && earliest_start(request, duration) < start);
+Time Cluster::earliest_start(const RequestHandle& request, Duration duration, Time reserved) const {
+  const auto& limits = state_->up_to_date(request).root_limits;
+  if (!limits) return horizon;
+  return state_->root_timeline().earliest_among({now(), reserved}, duration, *limits, reserved);
 }
 
 Moment Cluster::moment() const {
@@ -174,8 +164,10 @@ Moment Cluster::moment() const {
 }
 
 // Any one layout will do, but it needs all its parts.
-Time Cluster::first_start_before(const RequestHandle& request, Duration duration, JobId job,
-                                 Moment could_not) const {
+Time Cluster::first_start_by_nodes(const RequestHandle& request, Duration duration, JobId job,
+                                   Moment could_not) const {
+  // Of a pool or a lone node, the totals of the machine have said all.
+  if (!tree().class_of(root_position).has_nodes) return now();
   const Plan& reservation = ledger().find(job)->plan;
   Time first = horizon;
   for (const CompiledLayout& layout : state_->up_to_date(request).layouts) {

@@ -20,7 +20,10 @@ struct Cluster::State {
         verifies(options.verify) {}
 
   // Compiles the request again if the machine has changed since.
-  PreparedRequest& up_to_date(const RequestHandle& request);
+  PreparedRequest& up_to_date(const RequestHandle& request) {
+    return request->machine_version == machine_version ? *request : prepare_again(request);
+  }
+  PreparedRequest& prepare_again(const RequestHandle& request);
   RequestHandle prepare(std::vector<JobLayout> layouts);
   // Nothing has changed if there is no result.
   std::optional<Affected> change_in_place(const TopologyChange& change);

@@ -14,7 +14,7 @@ std::optional<Placement> Dispatcher::search(const Job& job, When when) {
   Timing timing = timing_of(job);
   if (when == When::now_or_later)
     timing.begin = cluster_.earliest_start(job.request, timing.duration);
-  else if (cluster_.longest_start(job.request) < timing.duration)
+  else if (cluster_.longest_run_from_now(job.request) < timing.duration)
     return std::nullopt;
   if (timing.begin >= horizon) return std::nullopt;
   count_search();
@@ -22,8 +22,8 @@ std::optional<Placement> Dispatcher::search(const Job& job, When when) {
 }
 
 // A request that a change of the machine has made invalid fails when it is tried.
-Duration Dispatcher::longest_start(RequestKind kind) try {
-  return cluster_.longest_start(jobs_.request_of(kind));
+Duration Dispatcher::longest_run_from_now(RequestKind kind) try {
+  return cluster_.longest_run_from_now(jobs_.request_of(kind));
 } catch (const InputError&) {
   return Duration::max();
 }
@@ -59,9 +59,10 @@ TryResult Dispatcher::try_to_book(Job& job, When when, Time& start) {
 }
 
 TryResult Dispatcher::start(const Waiting& entry) {
+  Job& job = jobs_[entry.job];
   Time start;
-  const TryResult result = try_to_book(jobs_[entry.job], When::now, start);
-  if (result == TryResult::made) start_reserved(entry);
+  const TryResult result = try_to_book(job, When::now, start);
+  if (result == TryResult::made) start_booked(job);
   return result;
 }
 
@@ -87,10 +88,12 @@ std::optional<Placement> Dispatcher::release_for_sooner(const Job& job, Time sta
   const JobId id = job.entry.job;
   std::optional<Plan> released;
   try {
-    if (!cluster_.may_start_before(job.request, job.entry.estimate, start)) return std::nullopt;
+    const Time by_totals = cluster_.earliest_start(job.request, job.entry.estimate, start);
+    if (by_totals >= start) return std::nullopt;
     count_search();
     Timing timing = timing_of(job);
-    timing.begin = cluster_.first_start_before(job.request, timing.duration, id, job.planned);
+    timing.begin = std::max(
+        by_totals, cluster_.first_start_by_nodes(job.request, timing.duration, id, job.planned));
     if (timing.begin >= start) return std::nullopt;
     released = cluster_.ledger().find(id)->plan;
     cluster_.release(id);
@@ -103,20 +106,18 @@ std::optional<Placement> Dispatcher::release_for_sooner(const Job& job, Time sta
   return std::nullopt;
 }
 
-// The policy's state follows the jobs that run, and not the reservations that come and go.
 void Dispatcher::start_reserved(const Waiting& entry) {
-  Job& job = jobs_[entry.job];
   cluster_.start(entry.job);
-  const PlacementOptions& options = jobspec_of(job.request).options;
-  if (mhz_of_) {
-    PlacementOptions at_speed = options;
-    at_speed.mhz = mhz_of_(entry.job);
-    cluster_.confirm(entry.job, at_speed);
-  } else {
-    cluster_.confirm(entry.job, options);
-  }
+  start_booked(jobs_[entry.job]);
+}
+
+// The policy's state follows the jobs that run, and not the reservations that come and go.
+void Dispatcher::start_booked(Job& job) {
+  const JobId id = job.entry.job;
+  cluster_.confirm(id, jobspec_of(job.request).options,
+                   mhz_of_ ? std::optional(mhz_of_(id)) : std::nullopt);
   note_running(job);
-  decide(decision::Start{entry.job, std::exchange(job.slots, {})});
+  decide(decision::Start{id, std::exchange(job.slots, {})});
 }
 
 // A fact that has displaced the reservation has released it already.

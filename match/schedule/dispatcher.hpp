@@ -21,11 +21,13 @@ class Dispatcher final : public QueueBackend {
         mhz_of_(std::move(mhz_of)) {}
 
   void set_budget(Budget budget) { searches_left_ = std::max<std::size_t>(budget.searches, 1); }
-  template <class Kind>
-  void decide(Kind decision) {
-    decisions_.emplace_back(std::move(decision));
+  void decide(Decision&& decision) { decisions_.push_back(std::move(decision)); }
+  // They last until the next call, while further ones are noted.
+  const std::vector<Decision>& take_decisions() {
+    taken_.clear();
+    taken_.swap(decisions_);
+    return taken_;
   }
-  std::vector<Decision> take_decisions() { return std::exchange(decisions_, {}); }
   // The jobs for which a search has thrown. They have left the queue.
   std::vector<decision::Reject> take_failures() { return std::exchange(failures_, {}); }
 
@@ -35,7 +37,7 @@ class Dispatcher final : public QueueBackend {
   void stop(Job& job);
 
   bool has_budget() const override { return searches_left_ > 0; }
-  Duration longest_start(RequestKind kind) override;
+  Duration longest_run_from_now(RequestKind kind) override;
   TryResult start(const Waiting& entry) override;
   TryResult reserve(const Waiting& entry, Time& start) override;
   Time bring_forward(const Waiting& entry, Time start) override;
@@ -48,6 +50,7 @@ class Dispatcher final : public QueueBackend {
   std::optional<Placement> search(const Job& job, When when);
   TryResult try_to_book(Job& job, When when, Time& start);
   std::optional<Placement> release_for_sooner(const Job& job, Time start);
+  void start_booked(Job& job);
   void book(Job& job, Placement placement);
 
   Cluster& cluster_;
@@ -56,7 +59,7 @@ class Dispatcher final : public QueueBackend {
   bool estimates_count_;
   std::function<Amount(JobId)> mhz_of_;
   std::size_t searches_left_ = 0;
-  std::vector<Decision> decisions_;
+  std::vector<Decision> decisions_, taken_;
   std::vector<decision::Reject> failures_;
 };
 

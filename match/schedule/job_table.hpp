@@ -1,5 +1,4 @@
-// The jobs that wait or run, and the kinds of request among them. Both come and go with the jobs,
-// so memory follows the live ones.
+// The jobs that wait or run, and the kinds of request among them. Memory follows the live jobs.
 #pragma once
 
 #include <map>
@@ -40,7 +39,7 @@ class JobTable {
   void require_new(JobId id) const;
 
   // Sets the kind and the line in the job's entry.
-  Job& add(Job job, const std::string& queue);
+  Job& add(Job&& job, const std::string& queue);
   void remove(JobId id);
 
   const RequestHandle& request_of(RequestKind kind) const { return kinds_[index_of(kind)].request; }
@@ -52,11 +51,13 @@ class JobTable {
   };
   using KindKey = std::pair<const PreparedRequest*, AccountId>;
 
+  RequestKind kind_of(const Job& job);
+
   std::unordered_map<JobId, Job> jobs_;
   std::vector<Kind> kinds_;
   std::map<KindKey, RequestKind> kinds_by_key_;
   std::vector<RequestKind> unused_kinds_;
-  std::map<std::string, LineId> lines_;
+  std::map<std::string, LineId> lines_;  // the first has no name
 };
 
 }  // namespace canopy

@@ -8,6 +8,7 @@
 
 #include "match/matcher.hpp"
 #include "match/schedule/cluster.hpp"
+#include "planner/timeline.hpp"
 
 namespace canopy {
 
@@ -19,9 +20,8 @@ using CompiledLayout = std::vector<CompiledPart>;
 
 struct PreparedRequest {
   std::vector<CompiledLayout> layouts;
-  // The most that each column of the root's timeline may hold if the request is to fit. Empty if
-  // it fits nowhere.
-  std::vector<Amount> root_limits;
+  // The most that the root's timeline may hold if the request is to fit, unless it fits nowhere.
+  std::optional<std::vector<Timeline::Limit>> root_limits;
   std::uint64_t machine_version = 0;  // for which all this holds
   std::optional<bool> is_satisfiable;
 };

@@ -29,13 +29,13 @@ class Scheduler::State {
   const Cluster& cluster() const { return cluster_; }
   std::size_t job_count() const { return jobs_.all().size(); }
 
-  void handle(Time now, Event event) {
+  void handle(Time now, Event&& event) {
     advance(now);
     std::visit([this](auto& each) { on(std::move(each)); }, event);
     has_work_ = true;
   }
 
-  std::vector<Decision> pass(Time now, Budget budget) {
+  const std::vector<Decision>& pass(Time now, Budget budget) {
     advance(now);
     catch_up_with_the_clock();
     hand_over_rejections();
@@ -64,9 +64,11 @@ class Scheduler::State {
   }
 
  private:
-  void advance(Time now) { cluster_.advance(std::max(now, cluster_.now())); }
+  void advance(Time now) {
+    if (now > cluster_.now()) cluster_.advance(now);
+  }
 
-  void on(event::Submit submit) {
+  void on(event::Submit&& submit) {
     jobs_.require_new(submit.job);
     if (!submit.request)
       throw InputError(fmt::format("job {} has no request", number_of(submit.job)));
@@ -147,7 +149,7 @@ class Scheduler::State {
     return key + options_.age_weight * double(seconds_of(job.submitted));
   }
 
-  Job& add(Job job, const std::string& account, const std::string& queue) {
+  Job& add(Job&& job, const std::string& account, const std::string& queue) {
     job.account = accounts_.add_job(account);
     job.entry.account = accounts_.orders_by_usage() ? job.account : AccountId{0};
     return jobs_.add(std::move(job), queue);
@@ -188,20 +190,19 @@ class Scheduler::State {
   }
 
   void hand_over_rejections() {
+    if (rejections_.empty()) return;
     for (auto& [job, cause] : std::exchange(rejections_, {})) {
       forget(jobs_[job]);
       dispatcher_.decide(decision::Reject{job, std::move(cause)});
     }
   }
 
-  void reject_if_unsatisfiable(const Job& job) {
-    std::string cause = "the machine could not hold it even with no other job and everything up";
-    try {
-      if (!options_.rejects_unsatisfiable || cluster_.is_satisfiable(job.request)) return;
-    } catch (const InputError& error) {
-      cause = error.what();
-    }
-    reject({job.entry.job, std::move(cause)});
+  void reject_if_unsatisfiable(const Job& job) try {
+    if (options_.rejects_unsatisfiable && !cluster_.is_satisfiable(job.request))
+      reject({job.entry.job,
+              "the machine could not hold it even with no other job and everything up"});
+  } catch (const InputError& error) {
+    reject({job.entry.job, error.what()});
   }
 
   // If only the reservations that are hit were made anew, they would fall behind all the others.
@@ -224,6 +225,7 @@ class Scheduler::State {
   void queue_those_that_may_go() {
     while (!deferred_.empty() && deferred_.begin()->first <= cluster_.now())
       wait(jobs_[deferred_.extract(deferred_.begin()).value().second], epoch);
+    if (!accounts_.has_freed_jobs()) return;
     for (const JobId job : accounts_.take_freed_jobs()) wait(jobs_[job], epoch);
   }
 
@@ -248,7 +250,9 @@ Scheduler::~Scheduler() = default;
 const Cluster& Scheduler::cluster() const { return state_->cluster(); }
 std::size_t Scheduler::job_count() const { return state_->job_count(); }
 void Scheduler::handle(Time now, Event event) { state_->handle(now, std::move(event)); }
-std::vector<Decision> Scheduler::pass(Time now, Budget budget) { return state_->pass(now, budget); }
+const std::vector<Decision>& Scheduler::pass(Time now, Budget budget) {
+  return state_->pass(now, budget);
+}
 Time Scheduler::next_wakeup() const { return state_->next_wakeup(); }
 
 }  // namespace canopy

@@ -133,8 +133,8 @@ class Scheduler {
   // A time before the latest counts as the latest. Throws InputError for an id that is unknown, or
   // is live when it should be new, and then only the clock has moved.
   void handle(Time now, Event event);
-  // The decisions are to be carried out in order.
-  std::vector<Decision> pass(Time now, Budget budget = {});
+  // The decisions are to be carried out in order. They last until the next pass.
+  const std::vector<Decision>& pass(Time now, Budget budget = {});
   // When the next pass is due if nothing happens before: now if there is work left, and the horizon
   // if none is in sight.
   Time next_wakeup() const;

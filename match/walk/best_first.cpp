@@ -26,7 +26,7 @@ class BestFirst {
     QuotaCounter counter(query_.quota, 0);
     std::vector<Candidate> winners;
     while (!heap_.empty() && !counter.is_met()) {
-      std::ranges::pop_heap(heap_, std::greater{});
+      std::pop_heap(heap_.begin(), heap_.end(), std::greater{});
       const Item item = heap_.back();
       heap_.pop_back();
       if (item.kind == Kind::block) {
@@ -50,13 +50,17 @@ class BestFirst {
     Kind kind;
     std::uint32_t index;  // of the block, or of the candidate
 
-    friend auto operator<=>(const Item&, const Item&) = default;
+    friend bool operator>(const Item& a, const Item& b) {
+      return a.key != b.key
+                 ? a.key > b.key
+                 : std::tie(a.position, a.kind, a.index) > std::tie(b.position, b.kind, b.index);
+    }
   };
 
   void push(const Item& item) {
     if (item.key == worst_key) return;
     heap_.push_back(item);
-    std::ranges::push_heap(heap_, std::greater{});
+    std::push_heap(heap_.begin(), heap_.end(), std::greater{});
   }
 
   // Returns the bound on all that lies beneath.
@@ -82,7 +86,9 @@ class BestFirst {
   // this window or this constraint rules out.
   void open_block(BlockId block) {
     const Mask eligible = pruner_.eligible(entry_, block);
-    const Mask unpruned = cache_.unpruned(entry_, block);
+    // On the idle machine, a bound that is known can hardly be bettered.
+    const bool learns = !pruner_.is_for_later() || block_bound(block) == unknown_key;
+    const Mask unpruned = learns ? cache_.unpruned(entry_, block) : eligible;
     if (eligible == 0 && unpruned != 0 && cache_.bound(block) != unknown_key) return;
     Key bound = worst_key;
     for (Mask left = unpruned; left != 0;) {
@@ -97,7 +103,7 @@ class BestFirst {
         bound = std::min(bound, key);
       }
     }
-    if (cache_.bounds_last()) cache_.set_bound(block, bound);
+    if (learns && cache_.bounds_last()) cache_.set_bound(block, bound);
   }
 
   bool is_ancestor(TreePosition position) const {

@@ -24,7 +24,7 @@ bool nodes_nest(const Ledger& ledger) {
 Amount node_count(const Ledger& ledger) {
   const Tree& tree = ledger.tree();
   // A total adds up sizes, which a file can set at will.
-  return std::min(tree.class_of(root_position).total(ledger.graph().type_or_none("node")),
+  return std::min(tree.class_of(root_position).total(ledger.graph().node_type()),
                   Amount(tree.size()));
 }
 

@@ -32,6 +32,14 @@ class PagedArray {
     values_[start + index % page_size] = value;
   }
 
+  // Changes an element unless it is blank, with all its page.
+  template <class Change>
+  void change_if_written(std::size_t index, Change change) {
+    if (const std::uint32_t start = page_starts_[index / page_size])
+      change(values_[start + index % page_size]);
+  }
+  bool is_blank() const { return values_.size() == page_size; }
+
   void clear() {
     std::ranges::fill(page_starts_, 0);
     values_.resize(page_size);

@@ -36,12 +36,16 @@ class PlannerAvailability final : public Availability {
   bool has_room(const Entry& entry, TreePosition position) const {
     const Timeline* timeline = timeline_of(position);
     if (!timeline || own_) return true;
-    const ColumnLimits limits = entry.limits(tree_->class_of(position));
-    return timeline->keeps_to(*window(), {limits.data(), limits.size()});
+    const SubtreeClass& subtree = tree_->class_of(position);
+    for (const EntryFit::Need need : entry.fit(subtree).needs)
+      if (!timeline->keeps_to(*window(), need.limit_in(subtree))) return false;
+    return has_own_room(entry, position);
   }
-  bool stays_within(TreePosition position, std::span<const Amount> limits) const {
+  bool keeps_to(TreePosition position, const ColumnLimits& limits) const {
     const Timeline* timeline = timeline_of(position);
-    return !timeline || timeline->stays_within(*window(), limits);
+    return !timeline || std::ranges::all_of(limits, [&](Timeline::Limit limit) {
+      return timeline->keeps_to(*window(), limit);
+    });
   }
 
   // The same for the jobs on the vertex itself, without the totals beneath it.

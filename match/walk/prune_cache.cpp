@@ -18,7 +18,9 @@ void PruneCache::catch_up(const Ledger& ledger) {
   pruned_.grow(ledger.tree().block_count());
   block_bounds_.grow(ledger.tree().block_count());
   host_bounds_.grow(ledger.tree().branch_count());
-  const auto journal = ledger.planners().changes_since(changes_seen_);
+  auto journal = ledger.planners().changes_since(changes_seen_);
+  // On a small machine it costs less to look again than to read a long journal.
+  if (journal && journal->size() > ledger.tree().size()) journal.reset();
   changes_seen_ = ledger.planners().change_count();
   if (!journal) forget_all();
   const auto changes = journal.value_or(std::span<const Change>{});
@@ -50,9 +52,11 @@ void PruneCache::forget_all() {
   host_bounds_.clear();
 }
 
-void PruneCache::forget(const Change& change) {
-  pruned_.set(index_of(change.block), pruned(change.block) & ~change.members);
-  set_bound(change.block, unknown_key);
+inline void PruneCache::forget(const Change& change) {
+  pruned_.change_if_written(index_of(change.block),
+                            [&](Mask& pruned) { pruned &= ~change.members; });
+  block_bounds_.change_if_written(index_of(change.block), [](Key& bound) { bound = unknown_key; });
+  if (host_bounds_.is_blank()) return;
   const TreePosition parent = availability_.tree().parent(change.block);
   if (parent != nowhere) set_bound(parent, unknown_key);
 }

@@ -22,9 +22,8 @@ Mask Pruner::eligible(const Entry& entry, BlockId block) const {
 }
 
 PruneCache& Pruner::open_cache(const Entry& entry) {
-  const MatchWindow& window = availability_.window();
-  const bool starts_now = window && window->start == context_.ledger.now();
-  PruneCache& cache = caches_.prune_cache(context_.ledger, entry, !starts_now,
+  const bool is_idle = !availability_.window() || is_for_later();
+  PruneCache& cache = caches_.prune_cache(context_.ledger, entry, is_idle,
                                           context_.policy.key_traits().keys_follow);
   open_caches_.emplace_back(&entry, &cache);
   return cache;
@@ -43,11 +42,10 @@ void Pruner::prune_if_full(const Entry& entry, TreePosition position, PruneCache
     return false;
   };
   const auto may_fit = [&] {
-    if (entry.fit(subtree).role == Role::ancestor)
-      return for_any_job.has_room(entry, position) && has_unpruned_child();
+    if (!for_any_job.has_room(entry, position)) return false;
+    if (entry.fit(subtree).role == Role::ancestor) return has_unpruned_child();
     // The entries inside a large vertex have caches of their own.
-    if (is_large(position)) return for_any_job.has_room(entry, position);
-    return supply_at(for_any_job, entry, position, 1) > 0;
+    return is_large(position) || supply_at(for_any_job, entry, position, 1) > 0;
   };
   if (!may_fit()) cache.prune(tree_.block_bit(position));
 }

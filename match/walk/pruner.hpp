@@ -40,10 +40,13 @@ class Pruner {
   }
   // The entry has found no candidate at or beneath the position.
   void note_nothing_at(const Entry& entry, TreePosition position) {
-    // That a subtree is busy at some later time says nothing of what it holds when idle.
-    const MatchWindow& window = availability_.window();
-    if (window && window->start != context_.ledger.now()) return;
+    if (is_for_later()) return;
     if (PruneCache* cache = cache_of(entry)) prune_if_full(entry, position, *cache);
+  }
+
+  // Such a search uses the caches of the idle machine, of which a busy subtree says nothing.
+  bool is_for_later() const {
+    return availability_.window() && availability_.window()->start != context_.ledger.now();
   }
 
   KeyFloors& key_floors() { return caches_.key_floors(); }

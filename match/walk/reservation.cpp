@@ -24,11 +24,7 @@ std::vector<Window> intersect(std::span<const Window> ones, std::span<const Wind
 class PossibleStarts {
  public:
   PossibleStarts(const StartQuery& query, const Variant& variant)
-      : query_(query), ledger_(query.ledger), variant_(variant) {
-    for (std::size_t column = 0; column < variant.root_limits.size(); ++column)
-      if (variant.root_limits[column] < Timeline::max_amount)
-        root_limits_.push_back({column, variant.root_limits[column]});
-  }
+      : query_(query), ledger_(query.ledger), variant_(variant) {}
 
   void keep_within(std::vector<Window> ranges) {
     ranges_ = ranges_ ? intersect(*ranges_, ranges) : std::move(ranges);
@@ -95,13 +91,13 @@ class PossibleStarts {
     if (!ledger_.tree().is_branch(root_position)) return time;
     const Timeline& root = ledger_.planners().timeline(ledger_.tree().branch(root_position));
     return root.earliest_among({time, query_.deadline()}, query_.duration,
-                               {root_limits_.data(), root_limits_.size()}, query_.deadline());
+                               {variant_.root_limits.data(), variant_.root_limits.size()},
+                               query_.deadline());
   }
 
   const StartQuery& query_;
   const Ledger& ledger_;
   const Variant& variant_;
-  ColumnLimits root_limits_;
   Amount need_ = 0;
   std::optional<std::vector<Window>> ranges_;
   std::size_t next_ = 0;
@@ -119,9 +115,9 @@ class StartFinder {
     // Any even spread of totals is an uneven one too.
     const bool has_uneven = resources.variants.size() == 1 &&
                             std::ranges::any_of(resources.last_resorts, &Variant::is_uneven);
-    for (const auto* variants : {&resources.variants, &resources.last_resorts})
-      for (const Variant& variant : *variants)
-        if (variant.may_fit && (variant.is_uneven || !has_uneven)) add(variant);
+    resources.for_each_that_may_fit([&](const Variant& variant) {
+      if (variant.is_uneven || !has_uneven) add(variant);
+    });
   }
 
   Time first_from(Time time) {

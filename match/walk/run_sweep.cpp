@@ -27,7 +27,7 @@ RunSweep::RunSweep(const Ledger& ledger, const Entry& task, Duration duration,
 }
 
 void RunSweep::add_nodes(TreePosition parent) {
-  const TypeId node_type = ledger_.graph().type_or_none("node");
+  const TypeId node_type = ledger_.graph().node_type();
   const BlockRange blocks = tree_.blocks(parent);
   for (std::uint32_t i = blocks.first; i < blocks.end; ++i) {
     Mask nodes = 0, above = 0;

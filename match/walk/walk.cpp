@@ -87,10 +87,11 @@ void Walk::find_leaves(Attempt& attempt, const CandidateQuery& query, TreePositi
   const Entry& entry = *query.entry;
   std::vector<Candidate>& found = attempt.found(entry);
   QuotaCounter counter(query.quota, 0);
+  const bool is_uniform = entry.is_uniform();
   for_each_eligible(
       tree_, parent, backwards, [&](BlockId block) { return pruner_.eligible(entry, block); },
       [&](TreePosition leaf) {
-        const Amount weight = entry.weight(tree_.class_of(leaf));
+        const Amount weight = is_uniform ? entry.heaviest : entry.weight(tree_.class_of(leaf));
         found.push_back({attempt.ranker.key_of(leaf), weight, leaf, Picks::none});
         counter.add(weight);
         return !counter.is_met();
@@ -143,7 +144,7 @@ bool Walk::is_worth_trying(const Variant& variant, Try which) const {
   if (which == Try::assignment)
     for (const Entry& entry : variant.top.entries)
       if (supply_in(availability(), entry, nowhere, entry.least) < entry.least) return false;
-  return availability().stays_within(root_position, variant.root_limits) &&
+  return availability().keeps_to(root_position, variant.root_limits) &&
          (!variant.is_uneven || may_have_totals(variant));
 }
 

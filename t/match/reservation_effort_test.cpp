@@ -48,8 +48,9 @@ TEST(ReservationEffort, ALookAtTheNodesRulesOutAMoveThatTheTotalsAllow) {
   const Jobspec wide = job({some("node", 1, {slot(1, {some("core", 3)})})}, Duration{10});
   ASSERT_TRUE(cluster.place(wide, When::now_or_later));
 
-  EXPECT_TRUE(cluster.may_start_before(cluster.request(wide), Duration{10}, time_at(100)));
-  EXPECT_EQ(cluster.first_start_before(cluster.request(wide), Duration{10}, JobId{2}, {}), horizon);
+  EXPECT_EQ(cluster.earliest_start(cluster.request(wide), Duration{10}, time_at(100)), epoch);
+  EXPECT_EQ(cluster.first_start_by_nodes(cluster.request(wide), Duration{10}, JobId{2}, {}),
+            horizon);
 }
 
 TEST(ReservationEffort, TheBoundOnAMoveNeverPassesTheStartThatACancelWouldGive) {
@@ -73,8 +74,8 @@ TEST(ReservationEffort, TheBoundOnAMoveNeverPassesTheStartThatACancelWouldGive) 
     for (const auto& [id, jobspec] : jobs) {
       const Plan old = cluster.ledger().find(id)->plan;
       if (old.window.start == epoch) continue;
-      const Time bound = cluster.first_start_before(cluster.request(jobspec), old.window.length(),
-                                                    id, planned[id]);
+      const Time bound = cluster.first_start_by_nodes(cluster.request(jobspec), old.window.length(),
+                                                      id, planned[id]);
       // On a copy, since a release would count as a gain for all the other jobs.
       TestCluster without_it = cluster;
       without_it.release(id);

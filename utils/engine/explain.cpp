@@ -9,7 +9,8 @@ namespace canopy {
 Answer Engine::match(Operation operation, const Jobspec& jobspec, std::string* set,
                      std::optional<JobId> own_id) {
   const Stopwatch stopwatch;
-  const RequestHandle request = cluster_.request(jobspec);
+  // Finding a value again by its text would cost as much as all that the matcher does not keep.
+  const RequestHandle request = cluster_.request(alone(jobspec));
   if (const auto meant = made_to_hold(jobspec.resources); meant && !cluster_.makes_nodes_whole())
     throw InputError(
         jobspec.file, jobspec.resources.front().line,

@@ -13,7 +13,7 @@ Capacity::Capacity(const Machine& machine, Scheduler& scheduler, const NodeNumbe
     : machine_(machine),
       scheduler_(scheduler),
       numbers_(numbers),
-      types_{machine.graph.type_or_none("core"), machine.graph.type_or_none("gpu")},
+      types_{machine.graph.core_type(), machine.graph.gpu_type()},
       lost_(machine.records.size()) {
   rewind();
 }

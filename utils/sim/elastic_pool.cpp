@@ -31,9 +31,12 @@ void ElasticPool::apply(Time now, TopologyChange change) {
   numbers_.renumber();
 }
 
-void ElasticPool::note_ended(std::uint32_t block, Time now) {
-  --live_.at(block).tasks;
-  live_.at(block).idle_since = now;
+void ElasticPool::note_started(std::uint32_t id) {
+  if (Block& block = live_.at(id); block.tasks++ == 0) idle_.erase({block.idle_since, id});
+}
+
+void ElasticPool::note_ended(std::uint32_t id, Time now) {
+  if (Block& block = live_.at(id); --block.tasks == 0) idle_.emplace(block.idle_since = now, id);
 }
 
 void ElasticPool::decide(Time now, Amount tasks, bool are_more_due) {
@@ -65,8 +68,8 @@ Time ElasticPool::next_timeout(Time now) const {
   };
   if (count() <= options_.min_blocks) return first;
   if (quiet_since_) consider(*quiet_since_);
-  for (const auto& [id, block] : live_)
-    if (block.tasks == 0) consider(block.idle_since);
+  const auto patient = idle_.lower_bound({now - Duration{options_.max_idletime}, 0});
+  if (patient != idle_.end()) consider(patient->first);
   return first;
 }
 
@@ -91,25 +94,27 @@ void ElasticPool::scale(Time now, Amount tasks) {
 
 void ElasticPool::request(Time now, Amount blocks) {
   const Time up = now + Duration{options_.launch_delay};
-  for (; blocks > 0; --blocks) live_[requested_++] = {up, up};
+  for (; blocks > 0; --blocks) {
+    idle_.emplace(up, requested_);
+    live_[requested_++] = {up, up};
+  }
 }
 
 // The longest idle go first, and a block that is not up yet has been idle for ever.
 void ElasticPool::release(Time now, Amount blocks, Duration idle_beyond) {
   if (blocks <= 0) return;
-  std::vector<std::pair<Time, std::uint32_t>> idle;
-  for (const auto& [id, block] : live_) {
-    if (block.up > now)
-      idle.emplace_back(Time::min(), id);
-    else if (block.tasks == 0 && now - block.idle_since > idle_beyond)
-      idle.emplace_back(block.idle_since, id);
-  }
-  std::ranges::sort(idle);
-  idle.resize(std::min<std::size_t>(idle.size(), blocks));
+  std::vector<std::uint32_t> ids;
+  for (auto block = live_.lower_bound(first_launching_);
+       block != live_.end() && std::ssize(ids) < blocks; ++block)
+    if (block->second.up > now) ids.push_back(block->first);
+  for (auto idle = idle_.begin();
+       idle != idle_.end() && std::ssize(ids) < blocks && now - idle->first > idle_beyond; ++idle)
+    ids.push_back(idle->second);
 
   std::vector<VertexId> nodes;
-  for (const auto& [since, id] : idle) {
-    const Time up = live_.extract(id).mapped().up;
+  for (const std::uint32_t id : ids) {
+    const auto [up, idle_since, tasks] = live_.extract(id).mapped();
+    idle_.erase({idle_since, id});
     if (up > now) continue;
     cost_ += now - up;
     nodes.push_back(scheduler_.cluster().tree().vertex(numbers_.nodes()[id]));

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "match/schedule/scheduler.hpp"
 #include "utils/sim/machine.hpp"
@@ -22,8 +23,8 @@ class ElasticPool {
   // Time::max() if there is none.
   Time next_event() const;
   void bring_up(Time now);
-  void note_started(std::uint32_t block) { ++live_.at(block).tasks; }
-  void note_ended(std::uint32_t block, Time now);
+  void note_started(std::uint32_t id);
+  void note_ended(std::uint32_t id, Time now);
   // Is called at every event, and requests or releases blocks if it is time to. `tasks` wait or
   // run.
   void decide(Time now, Amount tasks, bool are_more_due);
@@ -50,7 +51,8 @@ class ElasticPool {
   Scheduler& scheduler_;
   NodeNumbers& numbers_;
   Time origin_, next_decision_;
-  std::map<std::uint32_t, Block> live_;  // requested and not released
+  std::map<std::uint32_t, Block> live_;            // requested and not released
+  std::set<std::pair<Time, std::uint32_t>> idle_;  // those without tasks, by `idle_since`
   std::uint32_t requested_ = 0;
   std::uint32_t first_launching_ = 0;  // blocks come up in the order requested
   std::optional<Time> quiet_since_;

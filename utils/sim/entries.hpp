@@ -35,7 +35,7 @@ inline JobspecEntry share(const Ledger& ledger, const char* type, Amount hundred
 
 // One count is never gathered from the remains of several divisible pools, but slots are.
 inline JobspecEntry cores_anywhere(const Ledger& ledger, Amount hundredths) {
-  const bool is_one_node = ledger.tree().type(root_position) == ledger.graph().type_or_none("node");
+  const bool is_one_node = ledger.tree().type(root_position) == ledger.graph().node_type();
   if (is_one_node || !is_divisible(ledger, "core"))
     return exclusive(share(ledger, "core", hundredths));
   return some("slot", divide_up(hundredths, hundredths_in_one), {some("core", 1)});

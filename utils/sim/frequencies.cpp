@@ -24,7 +24,7 @@ Frequencies::Frequencies(const Machine& machine, const Cluster& cluster, const N
     : cluster_(cluster),
       numbers_(numbers),
       ends_at_(std::move(ends_at)),
-      core_(machine.graph.type_or_none("core")) {
+      core_(machine.graph.core_type()) {
   const Ledger& ledger = cluster.ledger();
   for (const TreePosition position : numbers.nodes()) {
     const auto figure = [&](std::string_view key, double least, double most) {

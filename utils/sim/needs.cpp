@@ -18,7 +18,7 @@ bool may_ask_for_gpus(const Demand& demand) { return demand.gpus > 0 || demand.j
 // Whether a node or a GPU has a property that passes the test.
 template <class Test>
 bool has_property(const Graph& graph, Test test) {
-  const TypeId node = graph.type_or_none("node"), gpu = graph.type_or_none("gpu");
+  const TypeId node = graph.node_type(), gpu = graph.gpu_type();
   for (std::uint32_t i = 0; i < graph.vertex_count(); ++i) {
     const TypeId type = graph.type(VertexId(i));
     if ((type == node || type == gpu) && std::ranges::any_of(graph.properties(VertexId(i)), test))

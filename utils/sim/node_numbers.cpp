@@ -6,7 +6,7 @@ namespace canopy::sim {
 
 void NodeNumbers::renumber() {
   const Tree& tree = cluster_.tree();
-  node_type_ = cluster_.graph().type_or_none("node");
+  node_type_ = cluster_.graph().node_type();
   nodes_.clear();
   for (TreePosition position = root_position; index_of(position) < tree.size();) {
     if (tree.type(position) == node_type_) {

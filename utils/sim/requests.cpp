@@ -58,7 +58,7 @@ class Wording {
       if (type == no_type) return hundredths == 0;
       return node.total(type) * hundredths_in_one == hundredths * tree_.scale(type);
     };
-    const TypeId node = graph_.type_or_none("node");
+    const TypeId node = graph_.node_type();
     return all_need_cores_ && !counts_memory_ && !is_divisible(ledger_, "core") &&
            std::ranges::all_of(tree_.classes(), [&](const SubtreeClass& subtree) {
              return subtree.type != node || (takes_all(subtree, "core", demand.cpus) &&

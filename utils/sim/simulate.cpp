@@ -251,9 +251,8 @@ void Simulation::change_capacity() {
 void Simulation::carry_out(const decision::Evict& evict) {
   const std::uint32_t job = index_of(evict.job);
   const Demand& demand = log_.demands[log_.jobs[job].demand];
-  const double gpus = demand.jobspec
-                          ? holding(cluster_, evict.job, cluster_.graph().type_or_none("gpu"))
-                          : double(demand.total_gpus()) / hundredths_in_one;
+  const double gpus = demand.jobspec ? holding(cluster_, evict.job, cluster_.graph().gpu_type())
+                                     : double(demand.total_gpus()) / hundredths_in_one;
   lost_gpu_seconds_ += double((now_ - outcome_.jobs[job].start).count()) * gpus;
   ++evictions_;
   stop(job);

@@ -33,7 +33,8 @@ void Easy::set_key(Waiting job, double key) {
 void Easy::erase(const Waiting& job) {
   Line& line = lines_[index_of(job.line)];
   const auto account = line.jobs.find(job.account);
-  account->second.erase(job);
+  std::set<Waiting>& jobs = account->second;
+  jobs.erase(jobs.begin()->job == job.job ? jobs.begin() : jobs.find(job));
   --line.size;
   if (account->second.empty() && line.jobs.size() > 1) line.jobs.erase(account);
 }

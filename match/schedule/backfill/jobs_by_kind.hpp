@@ -68,6 +68,8 @@ class JobsByKind {
       candidates_.pop_back();
       const Waiting job = *cursor;
       Bounds& bounds = bounds_[group_of(job.kind).bounds];
+      // The jobs that have started before it may have taken what its kind needs.
+      if (!may_start(bounds)) continue;
       const bool stays = backend_.start(job) == TryResult::no_room;
       if (stays) rule_out(job);
       if (may_start(bounds)) push_candidate(bounds, std::next(cursor));
@@ -99,7 +101,7 @@ class JobsByKind {
 
   bool may_start(Bounds& bounds) {
     if (bounds.longest < bounds.shortest) return false;
-    bounds.longest = std::min(bounds.longest, backend_.longest_start(bounds.kind));
+    bounds.longest = std::min(bounds.longest, backend_.longest_run_from_now(bounds.kind));
     return bounds.longest >= bounds.shortest;
   }
 

@@ -59,7 +59,7 @@ class QueueBackend {
   virtual bool has_budget() const = 0;
   // No job of the kind with a longer estimate can start now. It is asked often, and a bound that
   // is too high costs only time.
-  virtual Duration longest_start(RequestKind kind) = 0;
+  virtual Duration longest_run_from_now(RequestKind kind) = 0;
   // Starts the job if it fits from now on for its whole estimate.
   virtual TryResult start(const Waiting& job) = 0;
   // Books the job at its earliest time, which may be now, and sets `start` to that.

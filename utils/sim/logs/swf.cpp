@@ -51,18 +51,28 @@ enum Field : std::size_t {
 
 class Record {
  public:
-  Record(const LineReader& lines, std::string_view line) : lines_(lines) {
-    const char* at = line.data();
-    const char* const end = at + line.size();
+  // The NUL at the end of the line stops every loop, as the line has no other.
+  Record(const LineReader& lines, const std::string& line) : lines_(lines) {
+    const char* at = line.c_str();
     for (std::size_t field = 0; field < fields_.size(); ++field) {
-      while (at != end && is_blank(*at)) ++at;
+      while (*at == ' ') ++at;
+      while (is_blank(*at)) ++at;
+      // Nearly all fields are short whole numbers, which are read on the way.
       const char* const start = at;
-      while (at != end && !is_blank(*at)) ++at;
+      const char* const digits = at += *at == '-' ? 1 : 0;
+      std::uint64_t whole = 0;
+      for (; is_digit(*at); ++at) whole = whole * 10 + (*at - '0');
+      const char* const digits_end = at;
+      while (*at != ' ' && *at != '\0' && !is_blank(*at)) ++at;
       if (at == start) lines.fail(label(field) + " is missing: a record has 18 fields");
       fields_[field] = {start, at};
-      if (field < user && fields_[field] != "-1") read_number(field);
+      if (field >= user) continue;
+      if (at == digits_end && at > digits && at - digits < 16)
+        numbers_[field] = double(digits == start ? std::int64_t(whole) : -std::int64_t(whole));
+      else
+        numbers_[field] = read_number(field);
     }
-    has_added_fields_ = at != end;
+    has_added_fields_ = *at != '\0';
   }
 
   // A fraction is dropped, and -1 is unknown.
@@ -89,15 +99,15 @@ class Record {
   [[noreturn]] void must_be(std::size_t field, std::string_view wanted) const {
     lines_.fail(fmt::format("{} must be {}, got {}", label(field), wanted, quote(fields_[field])));
   }
-  void read_number(std::size_t field) {
+  double read_number(std::size_t field) const {
     const auto number = parse_number(fields_[field]);
     if (!number) must_be(field, "a number");
-    numbers_[field] = *number;
+    return *number;
   }
 
   const LineReader& lines_;
   std::array<std::string_view, std::size(field_names)> fields_;
-  std::array<double, user> numbers_{-1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1};
+  std::array<double, user> numbers_;
   bool has_added_fields_ = false;
 };
 
@@ -111,7 +121,7 @@ class SwfReader {
       if (text.starts_with(';'))
         read_comment(text.substr(1));
       else if (!text.empty())
-        read_record(Record(lines_, text));
+        read_record(Record(lines_, record_ = text));
     }
     add_jobs_in_parts();
     link_jobs();
@@ -213,6 +223,7 @@ class SwfReader {
 
   LineReader& lines_;
   LogBuilder builder_;
+  std::string record_;
   std::optional<Amount> max_procs_, max_nodes_;
   std::map<std::int64_t, Parts> parts_;  // by job number
   std::unordered_map<std::uint32_t, std::int64_t>

@@ -1,4 +1,6 @@
 // One row for each job.
+#include <fmt/compile.h>
+
 #include <algorithm>
 #include <numeric>
 
@@ -67,9 +69,11 @@ class RowWriter {
 
  private:
   void append_run(const JobResult& result, std::string& out) const {
-    append_integer(seconds_of(result.start), out += ',');
-    append_integer(seconds_of(result.end), out += ',');
-    append_nodes(result, out += ',');
+    char times[44];
+    out.append(times, fmt::format_to(times, FMT_COMPILE(",{},{},"), seconds_of(result.start),
+                                     seconds_of(result.end)) -
+                          times);
+    append_nodes(result, out);
     if (with_mhz_) out += ',';
     if (run_.has_mhz) append_integer(result.mhz, out);
   }

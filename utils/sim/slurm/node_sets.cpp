@@ -6,7 +6,7 @@ namespace canopy::sim::slurm {
 
 NodeSets::NodeSets(const Machine& machine, const Ledger& ledger)
     : graph_(ledger.graph()), tree_(ledger.tree()), site_(machine.site ? &*machine.site : nullptr) {
-  const TypeId node = graph_.type_or_none("node"), gpu = graph_.type_or_none("gpu");
+  const TypeId node = graph_.node_type(), gpu = graph_.gpu_type();
   for (std::uint32_t i = 0; i < tree_.size(); ++i) {
     const TypeId type = tree_.type(TreePosition{i});
     if (type == node) positions_.push_back(TreePosition{i});
