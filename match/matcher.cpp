@@ -155,14 +155,15 @@ std::optional<Placement> Matcher::match_in(const Ledger& ledger, const Request& 
   });
 }
 
-Time Matcher::first_start_before(const Ledger& ledger, const Request& request, Duration duration,
+Time Matcher::first_start_before(const Ledger& ledger, const Request& request, const Timing& timing,
                                  const Plan& reservation, std::optional<std::uint64_t> planned_at) {
   const OwnReservation own(ledger.tree(), reservation);
-  StartQuery query{ledger, request.node_mask, duration, &own};
+  StartQuery query{ledger, request.node_mask, timing.duration, &own};
   // Where a job with a tag may go also depends on the other jobs with tags.
   if (planned_at && !request.jobspec.options.colocate)
     query.freed = state_->caches.freed_nodes(ledger).since(ledger, *planned_at);
-  return canopy::first_start_before(query, *request.resources);
+  return canopy::first_start_before(query, *request.resources,
+                                    std::max(ledger.now(), timing.begin));
 }
 
 bool Matcher::is_satisfiable(const Ledger& ledger, const Request& request) {

@@ -64,7 +64,7 @@ class Matcher {
   // A job that gives up its reservation cannot start before this time. It is the horizon if the job
   // cannot start before the reservation does. If that was so when the journal had `planned_at`
   // changes, only what has been freed since is read.
-  Time first_start_before(const Ledger& ledger, const Request& request, Duration duration,
+  Time first_start_before(const Ledger& ledger, const Request& request, const Timing& timing,
                           const Plan& reservation, std::optional<std::uint64_t> planned_at);
 
   // The same answers from the exhaustive search, which prunes nothing and trusts no planner.

@@ -1,7 +1,6 @@
 #include "resource/job_index.hpp"
 
 #include <algorithm>
-#include <limits>
 
 namespace canopy {
 namespace {
@@ -21,29 +20,34 @@ void for_each_entry(const Tree& tree, std::span<const Claim> claims, Visit visit
 }  // namespace
 
 JobIndex::JobIndex(const Tree& tree, const std::unordered_map<JobId, Booking>& bookings) {
-  std::vector<std::pair<TreePosition, JobId>> entries;
-  for (const auto& [job, booking] : bookings)
-    for_each_entry(tree, booking.plan.claims,
-                   [&, id = job](TreePosition position) { entries.emplace_back(position, id); });
-  std::ranges::sort(entries);
-  entries_.insert(entries.begin(), entries.end());
+  for (const auto& [job, booking] : bookings) add(tree, job, booking.plan.claims);
+}
+
+JobIndex::Bucket& JobIndex::bucket_of(TreePosition position) {
+  const std::size_t index = index_of(position) / positions_in_a_bucket;
+  if (index >= buckets_.size()) buckets_.resize(index + 1);
+  if (buckets_[index].capacity() == 0) buckets_[index].reserve(8);
+  return buckets_[index];
 }
 
 void JobIndex::add(const Tree& tree, JobId job, std::span<const Claim> claims) {
-  for_each_entry(tree, claims, [&](TreePosition position) { entries_.emplace(position, job); });
+  for_each_entry(tree, claims,
+                 [&](TreePosition position) { bucket_of(position).emplace_back(position, job); });
 }
 
 void JobIndex::remove(const Tree& tree, JobId job, std::span<const Claim> claims) {
-  for_each_entry(tree, claims, [&](TreePosition position) { entries_.erase({position, job}); });
+  for_each_entry(tree, claims, [&](TreePosition position) {
+    std::erase(bucket_of(position), std::pair(position, job));
+  });
 }
 
 std::vector<JobId> JobIndex::jobs_around(const Tree& tree, TreePosition top) const {
   std::vector<JobId> jobs;
   const auto add_between = [&](TreePosition first, TreePosition end) {
-    for (auto entry =
-             entries_.lower_bound({first, JobId{std::numeric_limits<std::int64_t>::min()}});
-         entry != entries_.end() && entry->first < end; ++entry)
-      jobs.push_back(entry->second);
+    for (std::size_t index = index_of(first) / positions_in_a_bucket;
+         index < buckets_.size() && index * positions_in_a_bucket < index_of(end); ++index)
+      for (const auto& [position, job] : buckets_[index])
+        if (first <= position && position < end) jobs.push_back(job);
   };
   add_between(top, tree.end(top));
   for (TreePosition above = tree.parent(top); above != nowhere; above = tree.parent(above))

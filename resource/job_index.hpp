@@ -2,7 +2,6 @@
 // beside the nodes that it holds.
 #pragma once
 
-#include <set>
 #include <span>
 #include <unordered_map>
 #include <utility>
@@ -25,7 +24,12 @@ class JobIndex {
   std::vector<JobId> jobs_around(const Tree& tree, TreePosition top) const;
 
  private:
-  std::set<std::pair<TreePosition, JobId>> entries_;
+  using Bucket = std::vector<std::pair<TreePosition, JobId>>;  // in no order
+  static constexpr std::size_t positions_in_a_bucket = 512;
+
+  Bucket& bucket_of(TreePosition position);
+
+  std::vector<Bucket> buckets_;
 };
 
 }  // namespace canopy

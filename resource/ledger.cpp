@@ -239,14 +239,16 @@ void Ledger::set_property(VertexId vertex, std::string key, std::string value) {
 }
 
 void Ledger::enter(JobId job, const Booking& booking) {
-  count(starts_, booking.plan.window.start, 1);
-  ends_.emplace(booking.plan.window.end, job);
+  const auto [start, end] = booking.plan.window;
+  if (start > epoch) count(starts_, start, 1);
+  if (end < horizon) ends_.emplace(end, job);
   post(job, booking.plan, booking.is_promise(), 1);
 }
 
 void Ledger::strike(JobId job, const Booking& booking) {
-  count(starts_, booking.plan.window.start, -1);
-  ends_.erase({booking.plan.window.end, job});
+  const auto [start, end] = booking.plan.window;
+  if (start > epoch) count(starts_, start, -1);
+  if (end < horizon) ends_.erase({end, job});
   post(job, booking.plan, booking.is_promise(), -1);
 }
 

@@ -73,7 +73,8 @@ class Ledger {
   // visit others too, if vertices there have several parents. Returns how many jobs it looked at.
   using HoldVisitor = std::function<void(JobId, const Booking&, const Claim&)>;
   std::size_t for_each_hold_around(TreePosition top, const HoldVisitor& visit) const;
-  // The first start or end of a live job that is not before `time`, or else the horizon.
+  // The first start or end of a live job that is not before `time`, or else the horizon. `time`
+  // lies after the epoch.
   Time next_event(Time time) const;
   // If not, what is in use can only fall.
   bool has_later_starts() const { return !starts_.empty() && starts_.rbegin()->first > now_; }
@@ -81,7 +82,7 @@ class Ledger {
   bool is_promised(VertexId vertex) const { return promised_.contains(vertex); }
   bool has_promises() const { return !promised_.empty(); }
 
-  // The live job whose booking ends first, with that end.
+  // The live job whose booking ends first, with that end, unless that is the horizon.
   std::optional<std::pair<Time, JobId>> first_end() const;
   // Whether the claim's own vertex has room for it. Its ancestors are not judged.
   bool has_room(const Claim& claim, Window window) const;
@@ -145,6 +146,7 @@ class Ledger {
   mutable std::map<JobId, Indirect<KeptClaims>> shrunk_;
   // Made when it is first needed, so that matching alone pays nothing for it.
   mutable std::optional<Indirect<JobIndex>> job_index_;
+  // The clock never passes the epoch or the horizon, so those two are left out.
   std::map<Time, int> starts_;
   std::set<std::pair<Time, JobId>> ends_;
   std::unordered_map<VertexId, int> promised_;

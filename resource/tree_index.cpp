@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "resource/text/number.hpp"
 #include "resource/vertex_table.hpp"
 
 namespace canopy {
@@ -14,6 +15,14 @@ std::int64_t name_key(std::string_view name) {
 // A name without the digits at its end.
 std::string_view stem_of(std::string_view name) {
   return name.substr(0, name.find_last_not_of("0123456789") + 1);
+}
+
+// The id, if that is all the digits at the end of the name. Ids need no text and mostly rise.
+std::int64_t key_for(const VertexTable& vertices, VertexId vertex) {
+  const std::string& basename = vertices.kind(vertex).basename;
+  const bool ends_in_id = !vertices.own_name(vertex) && vertices.id(vertex) >= 0 &&
+                          (basename.empty() || !is_digit(basename.back()));
+  return ends_in_id ? vertices.id(vertex) : name_key(vertices.name(vertex));
 }
 
 std::vector<TreePosition> look_up(std::span<const std::pair<std::int64_t, TreePosition>> table,
@@ -51,10 +60,12 @@ void TreeIndex::for_each_of_type(const Tree& tree, TypeId type, TreePosition top
 std::vector<TreePosition> TreeIndex::named(const Graph& graph, const Tree& tree,
                                            std::string_view name) {
   const std::scoped_lock lock(mutex_);
-  const IdRange hash{name_key(name), name_key(name)};
+  std::vector<IdRange> keys{{name_key(name), name_key(name)}};
+  if (const auto id = parse_digits(name.substr(stem_of(name).size())); id && *id != keys[0].first)
+    keys.push_back({*id, *id});
   std::vector<TreePosition> found;
   for (const TypeId type : types_that_may_be_named(graph, name))
-    for (const TreePosition position : look_up(names_of(graph, tree, type), {&hash, 1}))
+    for (const TreePosition position : look_up(names_of(graph, tree, type), keys))
       if (graph.vertices().has_name(tree.vertex(position), name)) found.push_back(position);
   return found;
 }
@@ -71,14 +82,13 @@ std::set<TypeId> TreeIndex::types_that_may_be_named(const Graph& graph, std::str
 }
 
 const TreeIndex::Table& TreeIndex::names_of(const Graph& graph, const Tree& tree, TypeId type) {
-  if (const auto known = by_name_hash_.find(type); known != by_name_hash_.end())
-    return known->second;
+  if (const auto known = by_name_.find(type); known != by_name_.end()) return known->second;
   Table table;
   for_each_of_type(tree, type, root_position, [&](TreePosition position) {
-    table.emplace_back(name_key(graph.name(tree.vertex(position))), position);
+    table.emplace_back(key_for(graph.vertices(), tree.vertex(position)), position);
   });
-  std::ranges::sort(table);
-  return by_name_hash_[type] = std::move(table);
+  if (!std::ranges::is_sorted(table)) std::ranges::sort(table);
+  return by_name_[type] = std::move(table);
 }
 
 std::vector<TreePosition> TreeIndex::nodes_of_ranks(const Graph& graph, const Tree& tree,

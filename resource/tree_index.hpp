@@ -39,7 +39,7 @@ class TreeIndex {
 
   std::mutex mutex_;
   std::map<std::string, std::set<TypeId>, std::less<>> types_by_stem_;
-  std::map<TypeId, Table> by_name_hash_;
+  std::map<TypeId, Table> by_name_;
   std::optional<Table> nodes_by_rank_, tops_by_rank_;
   std::size_t visits_ = 0;
 };

@@ -30,7 +30,7 @@ Amount amount_held(const Tree& tree, const Plan& plan, TypeId type) {
   return amount;
 }
 
-bool lists(const Tree& tree, const Plan& plan, TreePosition vertex) {
+bool uses_vertex(const Tree& tree, const Plan& plan, TreePosition vertex) {
   return std::ranges::any_of(plan.claims, [&](const Claim& claim) {
     return tree.vertex(claim.place) == tree.vertex(vertex) ||
            (claim.hold >= Hold::held && tree.is_beneath(vertex, claim.place));

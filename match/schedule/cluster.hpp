@@ -115,7 +115,7 @@ class Cluster {
                       Time reserved = horizon) const;
   // A closer look for such a job, node by node. There was no earlier time for it at some moment, so
   // only the nodes that have gained since are read.
-  Time first_start_by_nodes(const RequestHandle& request, Duration duration, JobId job,
+  Time first_start_by_nodes(const RequestHandle& request, const Timing& timing, JobId job,
                             Moment could_not) const;
   Moment moment() const;
   // How much of a type beneath the root is held now, in the tree's scale.
@@ -168,6 +168,6 @@ class Cluster {
 // How much of a type a plan holds, in the tree's scale.
 Amount amount_held(const Tree& tree, const Plan& plan, TypeId type);
 // Whether the plan holds or shares the vertex.
-bool lists(const Tree& tree, const Plan& plan, TreePosition vertex);
+bool uses_vertex(const Tree& tree, const Plan& plan, TreePosition vertex);
 
 }  // namespace canopy

@@ -164,10 +164,10 @@ Moment Cluster::moment() const {
 }
 
 // Any one layout will do, but it needs all its parts.
-Time Cluster::first_start_by_nodes(const RequestHandle& request, Duration duration, JobId job,
+Time Cluster::first_start_by_nodes(const RequestHandle& request, const Timing& timing, JobId job,
                                    Moment could_not) const {
   // Of a pool or a lone node, the totals of the machine have said all.
-  if (!tree().class_of(root_position).has_nodes) return now();
+  if (!tree().class_of(root_position).has_nodes) return timing.begin;
   const Plan& reservation = ledger().find(job)->plan;
   Time first = horizon;
   for (const CompiledLayout& layout : state_->up_to_date(request).layouts) {
@@ -178,7 +178,7 @@ Time Cluster::first_start_by_nodes(const RequestHandle& request, Duration durati
     Time all_parts = now();
     for (const CompiledPart& part : layout)
       all_parts =
-          std::max(all_parts, state_->matcher.first_start_before(ledger(), *part.request, duration,
+          std::max(all_parts, state_->matcher.first_start_before(ledger(), *part.request, timing,
                                                                  reservation, planned_at));
     first = std::min(first, all_parts);
   }

@@ -34,6 +34,8 @@ class TrialBookings {
 
 std::optional<Placement> Coallocator::match(std::span<const CompiledLayout> layouts,
                                             const Timing& timing, When when) {
+  if (layouts.size() == 1 && layouts.front().size() == 1)
+    return match_part(*layouts.front().front().request, timing, when);
   std::optional<Placement> best;
   for (const CompiledLayout& layout : layouts) {
     const Time before = best ? best->plan.window.start : horizon;

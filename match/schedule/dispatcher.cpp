@@ -38,17 +38,17 @@ void Dispatcher::book(Job& job, Placement placement) {
 
 TryResult Dispatcher::try_to_book(Job& job, When when, Time& start) {
   if (accounts_.is_at_limit(job.account)) {
-    job.stage = Job::Stage::held;
+    job.stage = Job::Stage::set_aside;
     accounts_.hold(job.account, job.entry.job);
-    return TryResult::held;
+    return TryResult::set_aside;
   }
   std::optional<Placement> placement;
   try {
     placement = search(job, when);
   } catch (const InputError& error) {
-    job.stage = Job::Stage::held;
+    job.stage = Job::Stage::set_aside;
     failures_.push_back({job.entry.job, error.what()});
-    return TryResult::held;
+    return TryResult::set_aside;
   }
   if (!placement) return TryResult::no_room;
   start = placement->plan.window.start;
@@ -92,8 +92,8 @@ std::optional<Placement> Dispatcher::release_for_sooner(const Job& job, Time sta
     if (by_totals >= start) return std::nullopt;
     count_search();
     Timing timing = timing_of(job);
-    timing.begin = std::max(
-        by_totals, cluster_.first_start_by_nodes(job.request, timing.duration, id, job.planned));
+    timing.begin = by_totals;
+    timing.begin = cluster_.first_start_by_nodes(job.request, timing, id, job.planned);
     if (timing.begin >= start) return std::nullopt;
     released = cluster_.ledger().find(id)->plan;
     cluster_.release(id);

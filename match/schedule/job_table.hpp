@@ -1,6 +1,7 @@
 // The jobs that wait or run, and the kinds of request among them. Memory follows the live jobs.
 #pragma once
 
+#include <boost/container_hash/hash.hpp>
 #include <map>
 #include <unordered_map>
 
@@ -13,7 +14,7 @@ struct Job {
   enum class Stage : std::uint8_t {
     deferred,  // until `not_before`
     queued,
-    held,  // by its account's limit
+    set_aside,  // by its account's limit
     running,
     rejected,  // and the host is still to be told
   };
@@ -55,7 +56,7 @@ class JobTable {
 
   std::unordered_map<JobId, Job> jobs_;
   std::vector<Kind> kinds_;
-  std::map<KindKey, RequestKind> kinds_by_key_;
+  std::unordered_map<KindKey, RequestKind, boost::hash<KindKey>> kinds_by_key_;
   std::vector<RequestKind> unused_kinds_;
   std::map<std::string, LineId> lines_;  // the first has no name
 };

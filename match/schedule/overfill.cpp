@@ -83,7 +83,7 @@ Affected cancel_reservations_on(Ledger& ledger, std::set<JobId>& reservations,
   Affected cancelled;
   for (const JobId job : reservations) {
     const auto is_listed = [&](TreePosition node) {
-      return lists(ledger.tree(), ledger.find(job)->plan, node);
+      return uses_vertex(ledger.tree(), ledger.find(job)->plan, node);
     };
     if (std::ranges::any_of(nodes, is_listed)) cancelled.push_back(job);
   }

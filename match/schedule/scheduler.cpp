@@ -40,7 +40,8 @@ class Scheduler::State {
     catch_up_with_the_clock();
     hand_over_rejections();
     // The host frees the victim's resources before anything is planned around them.
-    if (const auto victim = next_victim(cluster_, jobs_)) {
+    may_be_overfull_ = may_be_overfull_ && !cluster_.overfull_nodes().empty();
+    if (const auto victim = may_be_overfull_ ? next_victim(cluster_, jobs_) : std::nullopt) {
       jobs_[*victim].is_evicted = true;
       dispatcher_.decide(decision::Evict{*victim});
       has_work_ = true;
@@ -119,6 +120,7 @@ class Scheduler::State {
     const Window window{epoch, std::clamp(adopt.end, cluster_.now() + Duration{1}, horizon)};
     Plan plan{window, arrange_claims(cluster_.tree(), std::move(adopt.claims))};
     replan_if(cluster_.adopt(adopt.job, std::move(plan), std::move(adopt.portions)));
+    may_be_overfull_ = true;
     Job& job = add({.entry = {.job = adopt.job}}, adopt.account, {});
     accounts_.count_under_way(job.account, 1);
     dispatcher_.note_running(job);
@@ -169,7 +171,7 @@ class Scheduler::State {
     switch (job.stage) {
       case Stage::deferred: deferred_.erase({job.not_before, job.entry.job}); break;
       case Stage::queued: queue_->remove(job.entry); break;
-      case Stage::held: accounts_.forget_held(job.account, job.entry.job); break;
+      case Stage::set_aside: accounts_.forget_held(job.account, job.entry.job); break;
       case Stage::rejected: rejections_.erase(job.entry.job); break;
       case Stage::running: dispatcher_.stop(job); queue_->note_freed();
     }
@@ -219,6 +221,7 @@ class Scheduler::State {
          end = cluster_.ledger().first_end()) {
       const Duration more = std::max(now - jobs_[end->second].started, Duration{1});
       replan_if(cluster_.extend(end->second, std::min(now + more, horizon)));
+      may_be_overfull_ = true;
     }
   }
 
@@ -238,7 +241,7 @@ class Scheduler::State {
   std::unique_ptr<Queue> queue_;
   std::set<std::pair<Time, JobId>> deferred_;
   std::map<JobId, std::string> rejections_;  // with their causes
-  bool has_work_ = false;
+  bool has_work_ = false, may_be_overfull_ = false;
 };
 
 Scheduler::Scheduler(Cluster cluster, SchedulerOptions options)

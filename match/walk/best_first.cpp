@@ -99,7 +99,9 @@ class BestFirst {
         bound = std::min(bound, push_blocks(position, is_eligible));
       } else {
         const Key key = vertex_bound(position);
-        if (is_eligible) push({key, position, Kind::vertex, 0});
+        // At the start of a reservation few have room, and the heap costs more than the test.
+        if (is_eligible && (learns || visitor_.has_room(entry_, position)))
+          push({key, position, Kind::vertex, 0});
         bound = std::min(bound, key);
       }
     }

@@ -205,17 +205,19 @@ void NodeSweep::keep_ready(Time time, FirstStart first_start) {
     std::push_heap(waiting_.data(), waiting_.data() + ++in_order, is_later);
 }
 
-// Where one node will do and none is looked into, the others can stay unread.
+// Where one node will do, none is read further than the earliest start that another has shown.
 void NodeSweep::keep_those_with_room(Time time) {
-  bool is_settled = false;
+  Time earliest = horizon;
   keep_ready(time, [&](const Node& node) {
-    const Time first = is_settled ? time : first_by_totals(node, time);
-    is_settled = first == time && !goal_.looks_inside;
+    if (earliest == time && !goal_.looks_inside) return time;
+    const Time first = first_by_totals(node, time, std::max(earliest, time + Duration{1}));
+    if (goal_.need == 1) earliest = std::min(earliest, first);
     return first;
   });
 }
 
-inline Time NodeSweep::first_by_totals(const Node& node, Time time) const {
+// A result from `far_enough` on only says that no earlier start is possible.
+inline Time NodeSweep::first_by_totals(const Node& node, Time time, Time far_enough) const {
   if (time >= node.starts.end) return horizon;
   time = std::max(time, node.starts.start);
   const Time until = counts_until(node);
@@ -228,8 +230,9 @@ inline Time NodeSweep::first_by_totals(const Node& node, Time time) const {
   if (!tree_.is_branch(node.position)) return time;
   const Timeline& timeline = planners_.timeline(tree_.branch(node.position));
   const ColumnLimits& limits = kinds_[node.kind].limits;
-  while (time < node.starts.end) {
-    const Time has_room = timeline.earliest_among({time, node.starts.end}, query_.duration,
+  const Time end = std::min(node.starts.end, far_enough);
+  while (time < end) {
+    const Time has_room = timeline.earliest_among({time, end}, query_.duration,
                                                   {limits.data(), limits.size()}, until);
     if (has_room == time) break;
     time = unheld_from(has_room);

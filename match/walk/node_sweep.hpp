@@ -80,7 +80,7 @@ class NodeSweep final : public KnownVacancies {
     return {start, std::min(start + query_.duration, counts_until(node))};
   }
   PlannerAvailability availability(const Node& node, Time start) const;
-  Time first_by_totals(const Node& node, Time time) const;
+  Time first_by_totals(const Node& node, Time time, Time far_enough) const;
   template <class FirstStart>
   void keep_ready(Time time, FirstStart first_start);
   void keep_those_with_room(Time time);

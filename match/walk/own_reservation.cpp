@@ -6,6 +6,7 @@ namespace canopy {
 OwnReservation::OwnReservation(const Tree& tree, const Plan& plan) : tree_(tree), plan_(plan) {
   for (auto end = plan.claims.end(); end != plan.claims.begin();) {
     const TreePosition position = nodes_.emplace_back((--end)->place);
+    hashes_ |= hash_bit(position);
     if (const SubtreeClass& subtree = tree.class_of(position);
         subtree.is_node && !subtree.has_nodes)
       end = std::ranges::lower_bound(plan.claims.begin(), end, position, {}, &Claim::place);

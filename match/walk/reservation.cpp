@@ -88,7 +88,9 @@ class PossibleStarts {
   }
 
   Time first_by_totals(Time time) const {
-    if (!ledger_.tree().is_branch(root_position)) return time;
+    // The caller that seeks an earlier start has begun with the totals, and the nodes say more.
+    if (!ledger_.tree().is_branch(root_position) || (query_.reservation && !sweeps_.empty()))
+      return time;
     const Timeline& root = ledger_.planners().timeline(ledger_.tree().branch(root_position));
     return root.earliest_among({time, query_.deadline()}, query_.duration,
                                {variant_.root_limits.data(), variant_.root_limits.size()},
@@ -242,8 +244,8 @@ std::optional<Placement> place_later(Search& search, SearchCaches& caches,
   }
 }
 
-Time first_start_before(const StartQuery& query, const CompiledResources& resources) {
-  return StartFinder(query, resources).first_from(query.ledger.now());
+Time first_start_before(const StartQuery& query, const CompiledResources& resources, Time from) {
+  return StartFinder(query, resources).first_from(from);
 }
 
 }  // namespace canopy

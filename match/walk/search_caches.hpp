@@ -16,7 +16,7 @@ class SearchCaches {
  public:
   // Caches are dropped only here and in forget(), so none goes while a search uses it.
   Search start_search(const SearchContext& context) {
-    trim(context.ledger.tree());
+    if (std::exchange(has_grown_, false)) trim(context.ledger.tree());
     return {context, scratch_};
   }
 
@@ -90,8 +90,7 @@ class SearchCaches {
   }
 
   // Starts afresh once there are so many kinds of entry that their indexes outgrow the machine.
-  void trim(const Tree& tree) {
-    if (!std::exchange(has_grown_, false)) return;
+  [[gnu::cold]] void trim(const Tree& tree) {
     constexpr std::size_t most_kinds = 512, base_bytes = 64 << 20, bytes_per_position = 32;
     std::size_t bytes = 0;
     for (const auto& by_kind : prune_caches_)

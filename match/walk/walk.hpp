@@ -48,6 +48,6 @@ std::optional<Placement> place_later(Search& search, SearchCaches& caches,
                                      Duration duration);
 // No start before this one is possible for a job that gives up its reservation. It is now or the
 // start or end of a job, or else the horizon if none before the reservation's is possible.
-Time first_start_before(const StartQuery& query, const CompiledResources& resources);
+Time first_start_before(const StartQuery& query, const CompiledResources& resources, Time from);
 
 }  // namespace canopy

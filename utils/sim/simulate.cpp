@@ -278,7 +278,7 @@ Amount Simulation::target_mhz(JobId job) const {
 
 void Simulation::carry_out(const decision::Start& start) {
   const std::uint32_t job = index_of(start.job);
-  room_.note_started(job);
+  room_.leave(job);
   states_[job] = State::running;
   ++running_;
 

@@ -84,7 +84,7 @@ void WaitingRoom::requeue(std::uint32_t job, Time now) {
 
 void WaitingRoom::cancel(std::uint32_t job, Time now) {
   scheduler_.handle(now, event::Cancel{JobId{job}});
-  note_started(job);
+  leave(job);
 }
 
 void WaitingRoom::enter(std::uint32_t job) {
@@ -93,7 +93,7 @@ void WaitingRoom::enter(std::uint32_t job) {
   if (follows_critical_test_) by_estimate_.emplace(log_.jobs[job].estimate, job);
 }
 
-void WaitingRoom::note_started(std::uint32_t job) {
+void WaitingRoom::leave(std::uint32_t job) {
   const std::uint32_t index = tickets_[job].index;
   tickets_[jobs_[index] = jobs_.back()].index = index;
   jobs_.pop_back();

@@ -26,7 +26,7 @@ class WaitingRoom {
   // An evicted job keeps the time at which it was first ready.
   void requeue(std::uint32_t job, Time now);
   void cancel(std::uint32_t job, Time now);
-  void note_started(std::uint32_t job);
+  void leave(std::uint32_t job);
   void note_finished(std::uint32_t job, Time now);
 
  private:

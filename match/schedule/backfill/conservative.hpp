@@ -49,7 +49,7 @@ class Conservative final : public Queue {
     for (Entry& entry : jobs_) {
       if (entry.planned_after != times_freed_ && entry.start > now) {
         is_done = is_done && backend_.has_budget();
-        if (is_done && plan(entry) == TryResult::held) continue;
+        if (is_done && plan(entry) == TryResult::set_aside) continue;
       }
       if (entry.start <= now) {
         backend_.start_reserved(entry.job);

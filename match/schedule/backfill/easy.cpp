@@ -125,10 +125,10 @@ bool Easy::start_head(Line& line, Time now) {
 void Easy::reserve_blocked_heads(Time now) {
   for (Line* line : unreserved_) {
     const Waiting head = *line->blocked;
-    const bool is_held = backend_.reserve(head, line->reserved) == TryResult::held;
-    if (!is_held && line->reserved > now) continue;
+    const bool is_set_aside = backend_.reserve(head, line->reserved) == TryResult::set_aside;
+    if (!is_set_aside && line->reserved > now) continue;
     // Another line has given up a reservation since the head was tried.
-    if (!is_held) backend_.start_reserved(head);
+    if (!is_set_aside) backend_.start_reserved(head);
     line->reserved = horizon;
     remove(head);
     must_repeat_ = true;

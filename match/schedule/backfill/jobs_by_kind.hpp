@@ -58,8 +58,8 @@ class JobsByKind {
     return !candidates_.empty();
   }
 
-  // Goes on from there in queue order, and calls left(job) for each job that starts or is held.
-  // Returns false if the budget ends first.
+  // Goes on from there in queue order, and calls left(job) for each job that starts or is set
+  // aside. Returns false if the budget ends first.
   template <class Left>
   bool start_candidates(Left left) {
     while (!candidates_.empty() && backend_.has_budget()) {

@@ -47,7 +47,7 @@ struct Precedence {
 enum class TryResult : std::uint8_t {
   made,
   no_room,
-  held,  // by a limit, or rejected: the backend has taken it out of the queue's hands
+  set_aside,  // by a limit, or rejected: the backend has taken it out of the queue's hands
 };
 
 // What a queue can do with the machine. No call changes the queue.
@@ -72,7 +72,7 @@ class QueueBackend {
   virtual void drop_reservation(const Waiting& job) = 0;
 };
 
-// A job leaves the queue when it starts or is held.
+// A job leaves the queue when it starts or is set aside.
 class Queue {
  public:
   virtual ~Queue() = default;
