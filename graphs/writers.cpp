@@ -26,7 +26,9 @@ constexpr Writer writer_table[] = {
 
 std::span<const Writer> writers() { return writer_table; }
 
-const Writer& writer_named(std::string_view name) { return row_named(writer_table, name, "match format"); }
+const Writer& writer_named(std::string_view name) {
+  return row_named(writer_table, name, "match format");
+}
 
 std::string write_compact_json(const Writer& writer, Listing listing) {
   listing.is_compact = true;

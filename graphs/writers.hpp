@@ -22,6 +22,12 @@ struct WholeNodeMemo {
   std::vector<std::string> children;     // as R_lite has them
 };
 
+// What R has only when a live Flux instance is to run a job on it.
+struct Grant {
+  double starttime, expiration;  // Unix times; an expiration of 0 is none
+  std::size_t nslots;            // 0 if the job has no slot
+};
+
 // A set of resources with all that any format prints about it.
 struct Listing {
   const Graph& graph;
@@ -40,6 +46,10 @@ struct Listing {
   WholeNodeMemo* memo = nullptr;          // optional; it changes only the speed
   std::span<const SlotContents> slots{};  // for a Writer that needs_slots
   bool is_compact = false;                // JSON without blanks, for which there is no memo
+  std::optional<Grant> grant{};
+
+  // A property that starts with + has a meaning only inside the instance (Flux RFC 20).
+  bool shows_property(std::string_view key) const { return !grant || !key.starts_with('+'); }
 };
 
 struct Writer {

@@ -45,10 +45,13 @@ const Properties& Graph::properties(VertexId vertex) const {
   return changed == changed_properties_.end() ? vertices_->properties(vertex) : changed->second;
 }
 
-void Graph::set_property(VertexId vertex, std::string key, std::string value) {
+void Graph::set_property(VertexId vertex, std::string key, std::optional<std::string> value) {
   Properties& own =
       changed_properties_.try_emplace(vertex, vertices_->properties(vertex)).first->second;
-  own.insert_or_assign(std::move(key), std::move(value));
+  if (value)
+    own.insert_or_assign(std::move(key), std::move(*value));
+  else
+    own.erase(key);
 }
 
 void Graph::set_status(VertexId vertex, Status status) {

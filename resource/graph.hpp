@@ -108,7 +108,8 @@ class Graph {
   bool shows_units() const { return shows_units_; }
 
   const Properties& properties(VertexId vertex) const;
-  void set_property(VertexId vertex, std::string key, std::string value);
+  // Without a value, the vertex loses the property.
+  void set_property(VertexId vertex, std::string key, std::optional<std::string> value);
   Status status(VertexId vertex) const {
     return index_of(vertex) < down_.size() && down_[index_of(vertex)] ? Status::down : Status::up;
   }

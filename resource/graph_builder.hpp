@@ -52,6 +52,8 @@ class GraphBuilder {
   void set_uniq_id(VertexId vertex, std::int64_t uniq_id) {
     vertices_.set_uniq_id(vertex, uniq_id);
   }
+  void set_id(VertexId vertex, std::int64_t id) { vertices_.set_id(vertex, id); }
+  void set_rank(VertexId vertex, std::int64_t rank) { vertices_.set_rank(vertex, rank); }
   // The default is the basename and the id. Giving that name costs no memory.
   void set_name(VertexId vertex, std::string_view name) { vertices_.set_name(vertex, name); }
   void set_properties(VertexId vertex, const Properties& properties) {

@@ -233,7 +233,7 @@ void Ledger::set_status(VertexId vertex, Status status) {
       vertex, [&](TreePosition position) { planners_->set_status(tree_, position, status); });
 }
 
-void Ledger::set_property(VertexId vertex, std::string key, std::string value) {
+void Ledger::set_property(VertexId vertex, std::string key, std::optional<std::string> value) {
   graph_.set_property(vertex, std::move(key), std::move(value));
   ++property_changes_;
 }

@@ -103,7 +103,7 @@ class Ledger {
   void advance(Time now);
 
   void set_status(VertexId vertex, Status status);
-  void set_property(VertexId vertex, std::string key, std::string value);
+  void set_property(VertexId vertex, std::string key, std::optional<std::string> value);
 
   // Most changes of the machine can be made in place: at a cost that follows the change, and with
   // all other vertices keeping their ids and positions.

@@ -63,6 +63,9 @@ inline constexpr std::size_t find_words = 1000;  // terms, joining words and par
 inline constexpr std::size_t command_bytes = 4 << 20;
 inline constexpr std::size_t machine_bytes = std::size_t{16} << 30;  // also a set to book or free
 
+// A message from a Flux broker, which may hold the graph of a whole instance.
+inline constexpr std::size_t flux_frame_bytes = 1 << 30;
+
 // The simulator's job logs, node lists and capacity files.
 inline constexpr std::size_t log_line_bytes = 4 << 20;
 inline constexpr std::size_t log_lines = 50'000'000;

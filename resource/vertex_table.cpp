@@ -5,7 +5,7 @@
 
 namespace canopy {
 
-void NumberColumn::note_wide(std::int64_t number) { wide_.emplace(narrow_.size(), number); }
+void NumberColumn::note_wide(std::size_t index, std::int64_t number) { wide_[index] = number; }
 std::int64_t NumberColumn::wide_at(std::size_t index) const { return wide_.at(index); }
 
 std::optional<TypeId> VertexTable::find_type(std::string_view name) const {

@@ -26,19 +26,22 @@ class NumberColumn {
     const std::int32_t number = narrow_[index];
     return number == is_wide ? wide_at(index) : number;
   }
-  void push_back(std::int64_t number) {
-    const bool fits = number > is_wide && number <= std::numeric_limits<std::int32_t>::max();
-    if (!fits) note_wide(number);
-    narrow_.push_back(fits ? std::int32_t(number) : is_wide);
-  }
+  void push_back(std::int64_t number) { narrow_.push_back(narrowed(narrow_.size(), number)); }
+  void set(std::size_t index, std::int64_t number) { narrow_[index] = narrowed(index, number); }
   void reserve(std::size_t count) { reserve_with_headroom(narrow_, count); }
   std::size_t size() const { return narrow_.size(); }
 
  private:
   static constexpr std::int32_t is_wide = std::numeric_limits<std::int32_t>::min();
 
+  std::int32_t narrowed(std::size_t index, std::int64_t number) {
+    if (number > is_wide && number <= std::numeric_limits<std::int32_t>::max())
+      return std::int32_t(number);
+    note_wide(index, number);
+    return is_wide;
+  }
   // Out of line, so that the usual case is small enough to be inlined.
-  [[gnu::cold]] void note_wide(std::int64_t number);
+  [[gnu::cold]] void note_wide(std::size_t index, std::int64_t number);
   [[gnu::cold]] std::int64_t wide_at(std::size_t index) const;
 
   std::vector<std::int32_t> narrow_;
@@ -117,6 +120,8 @@ class VertexTable {
   // Only for the vertex that was added last.
   void set_uniq_id(VertexId vertex, std::int64_t uniq_id);
   void set_name(VertexId vertex, std::string_view name);
+  void set_id(VertexId vertex, std::int64_t id) { ids_.set(index_of(vertex), id); }
+  void set_rank(VertexId vertex, std::int64_t rank) { ranks_.set(index_of(vertex), rank); }
   void set_properties(VertexId vertex, const Properties& properties);
 
  private:

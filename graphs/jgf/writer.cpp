@@ -79,7 +79,8 @@ class GraphWriter {
   void write_properties(const Properties& properties) {
     if (properties.empty()) return;
     json_.key("properties").object([&] {
-      for (const auto& [name, value] : properties) json_.key(name).string(value);
+      for (const auto& [name, value] : properties)
+        if (listing_.shows_property(name)) json_.key(name).string(value);
     });
   }
 

@@ -8,6 +8,7 @@
 #include "resource/error.hpp"
 #include "resource/text/hostlist.hpp"
 #include "resource/text/quote.hpp"
+#include "resource/text/split.hpp"
 
 namespace canopy {
 namespace {
@@ -44,16 +45,9 @@ void name_hosts(std::vector<RankGroup>& groups, std::vector<std::string> names) 
   }
 }
 
-// Flux writes times with a fraction, which is dropped.
 Time time_in(const Value& execution, std::string_view key) {
   const Value* value = execution.find(key);
-  if (!value) return epoch;
-  const std::string_view text = value->text();
-  double seconds = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), seconds);
-  if (error != std::errc{} || end != text.end() || !(seconds >= 0))
-    value->must_be("a number of seconds that is not negative");
-  return time_at(std::int64_t(std::min(seconds, double(seconds_of(horizon)))));
+  return value ? time_at(std::int64_t(seconds_in(*value))) : epoch;
 }
 
 }  // namespace
@@ -71,6 +65,15 @@ Idset idset_in(const Value& value) {
   } catch (const InputError& error) {
     value.fail(fmt::format("{}: {}", printable(value.key()), error.what()));
   }
+}
+
+Idset ranks_in(const Value& execution) {
+  std::vector<IdRange> ranges;
+  for (const Value& element : execution.required("R_lite").items()) {
+    const Idset ranks = idset_in(element.required("rank"));
+    ranges.insert(ranges.end(), ranks.ranges().begin(), ranks.ranges().end());
+  }
+  return Idset(std::move(ranges));
 }
 
 std::vector<RankGroup> rank_groups_in(const Value& execution) {
@@ -95,11 +98,35 @@ std::vector<RankGroup> rank_groups_in(const Value& execution) {
   return groups;
 }
 
+double seconds_in(const Value& value) {
+  const std::string_view text = value.text();
+  double seconds = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), seconds);
+  if (error != std::errc{} || end != text.end() || !(seconds >= 0))
+    value.must_be("a number of seconds that is not negative");
+  return std::min(seconds, double(seconds_of(horizon)));
+}
+
 Window window_in(const Value& execution) {
   const Time start = time_in(execution, "starttime"), end = time_in(execution, "expiration");
   if (start == horizon)
     execution.required("starttime").must_be(fmt::format("below {}", seconds_of(horizon)));
   return {start, end > start ? end : horizon};
+}
+
+void add_property(std::string_view text, Properties& properties) {
+  const auto [key, value] = cut_at(text, '=');
+  if (!key.empty() && value && !value->empty() && !properties.contains(text) &&
+      properties.emplace(key, *value).first->second == *value)
+    return;
+  properties.emplace(text, "");
+}
+
+void remove_property(std::string_view text, Properties& properties) {
+  std::erase_if(properties, [&](const auto& property) {
+    const auto& [key, value] = property;
+    return (value.empty() ? key : key + '=' + value) == text;
+  });
 }
 
 }  // namespace canopy

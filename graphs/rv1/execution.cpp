@@ -139,6 +139,9 @@ class Collector {
     json.object([&] {
       for (Children& children : waiting_) {
         take_ids(children.positions, node);
+        // Flux wants the key `core` even for a rank that has only GPUs.
+        if (listing_.grant && children.name == "gpu" && !ids_.empty() && text_ == "{")
+          json.key("core").string("");
         if (!ids_.empty())
           json.key(children.name).plain_string([&](std::string& out) { append_idset(ids_, out); });
       }

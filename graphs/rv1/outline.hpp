@@ -8,5 +8,7 @@ namespace canopy {
 
 // As read_json, but an object under the key `graph`, at the top or in `scheduling`, is left empty.
 Document read_outline(Source source);
+// Whether R has a graph under `scheduling`.
+bool has_graph(const Document& outline);
 
 }  // namespace canopy

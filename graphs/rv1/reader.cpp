@@ -7,12 +7,12 @@
 
 #include "graphs/jgf/reader.hpp"
 #include "graphs/rv1/document.hpp"
+#include "graphs/rv1/instance.hpp"
 #include "graphs/rv1/outline.hpp"
 #include "resource/graph_builder.hpp"
 #include "resource/limits.hpp"
 #include "resource/text/hostlist.hpp"
 #include "resource/text/quote.hpp"
-#include "resource/text/split.hpp"
 
 namespace canopy {
 namespace {
@@ -30,15 +30,6 @@ std::size_t count_vertices(std::span<const RankGroup> groups) {
   return count;
 }
 
-// R spells a property with a value as KEY=VALUE. A key has one value, so a second stays whole.
-void add_property(std::string_view text, Properties& properties) {
-  const auto [key, value] = cut_at(text, '=');
-  if (!key.empty() && value && !value->empty() && !properties.contains(std::string(text)) &&
-      properties.emplace(key, *value).first->second == *value)
-    return;
-  properties.emplace(text, "");
-}
-
 // Makes a machine of the execution part, or adds to the graph under `scheduling` what only that
 // part has: properties, and the cores and GPUs of nodes that shorthand left empty.
 class RLoader {
@@ -48,17 +39,19 @@ class RLoader {
   }
 
   explicit RLoader(const Graph& graph) : graph_(&graph), builder_(graph) {
-    const TypeId node = graph.node_type();
     for (std::uint32_t index = 0; index < graph.vertex_count(); ++index) {
       const auto vertex = VertexId(index);
       next_uniq_id_ = std::max(next_uniq_id_, std::uint64_t(graph.uniq_id(vertex)) + 1);
-      if (graph.type(vertex) != node) continue;
+      if (!graph.is_node_type(graph.type(vertex))) continue;
       graph_nodes_by_name_.emplace(graph.name(vertex), vertex);
       graph_nodes_by_rank_.emplace(graph.rank(vertex), vertex);
     }
   }
 
-  Graph load(const Value& execution) && {
+  const NodesByRank& nodes() const { return nodes_; }
+
+  // It can be called once.
+  Graph load(const Value& execution) {
     const std::vector<RankGroup> groups = rank_groups_in(execution);
     const Value* blamed = &execution.required("R_lite");
     try {
@@ -154,14 +147,12 @@ class RLoader {
   GraphBuilder builder_;
   SubsystemId subsystem_ = builder_.subsystem(containment);
   VertexId root_ = no_vertex;
-  std::map<std::int64_t, VertexId> nodes_;  // by their rank in the execution part
+  NodesByRank nodes_;
 };
 
 Graph read_whole(Source source, const Document& outline) {
   const Value& execution = execution_in(outline);
-  const Value* scheduling = outline.root().find("scheduling");
-  if (!scheduling || !scheduling->is_map() || !scheduling->find("graph"))
-    return RLoader().load(execution);
+  if (!has_graph(outline)) return RLoader().load(execution);
   const Graph graph = read_jgf(source, JgfRoot::scheduling);
   return RLoader(graph).load(execution);
 }
@@ -170,6 +161,15 @@ Graph read_whole(Source source, const Document& outline) {
 
 Graph read_r(Source source, const ReadOptions& /*options*/) {
   return read_whole(source, read_outline(source));
+}
+
+Graph read_r_of_instance(Source source) {
+  const Document outline = read_outline(source);
+  const Value& execution = execution_in(outline);
+  if (!has_graph(outline)) return RLoader().load(execution);
+  const Graph graph = read_jgf(source, JgfRoot::scheduling);
+  RLoader loader(graph);
+  return fitted_to_instance(loader.load(execution), loader.nodes(), execution);
 }
 
 Graph read_r_execution(Source source, const ReadOptions& /*options*/) {

@@ -14,17 +14,9 @@ namespace canopy {
 namespace {
 
 std::vector<RankedNode> nodes_in(const Graph& graph, const Tree& tree, const Value& execution) {
-  const Value& r_lite = execution.required("R_lite");
-  std::vector<IdRange> ranges;
-  for (const Value& element : r_lite.items()) {
-    const Idset ranks = idset_in(element.required("rank"));
-    ranges.insert(ranges.end(), ranks.ranges().begin(), ranks.ranges().end());
-  }
-  try {
-    return nodes_of_ranks(graph, tree, Idset(std::move(ranges)));
-  } catch (const InputError& error) {
-    r_lite.fail(error.what());
-  }
+  const Idset ranks = ranks_in(execution);
+  return execution.required("R_lite").locate_errors(
+      [&] { return nodes_of_ranks(graph, tree, ranks); });
 }
 
 class SetCollector {

@@ -1,5 +1,7 @@
 #include "graphs/rv1/writer.hpp"
 
+#include <fmt/core.h>
+
 #include <map>
 #include <vector>
 
@@ -50,6 +52,7 @@ void write_properties(const Listing& listing, const Execution& execution, JsonWr
   std::string property;
   for (const Execution::Node& node : execution.nodes) {
     for (const auto& [key, value] : listing.graph.properties(listing.tree.vertex(node.position))) {
+      if (!listing.shows_property(key)) continue;
       property = key;
       if (!value.empty()) property.append("=").append(value);
       ranks[property].push_back(node.rank);
@@ -59,6 +62,17 @@ void write_properties(const Listing& listing, const Execution& execution, JsonWr
   json.key("properties").object([&] {
     for (const auto& [name, holders] : ranks) write_idset(holders, json.key(name));
   });
+}
+
+void write_window(Window window, JsonWriter& json) {
+  json.key("starttime").integer(seconds_of(window.start));
+  json.key("expiration").integer(seconds_of(window.end));
+}
+
+void write_grant(const Grant& grant, JsonWriter& json) {
+  if (grant.nslots > 0) json.key("nslots").integer(std::int64_t(grant.nslots));
+  json.key("starttime").raw() += fmt::format("{:.6f}", grant.starttime);
+  json.key("expiration").raw() += fmt::format("{:.6f}", grant.expiration);
 }
 
 void write_queue(std::string_view queue, JsonWriter& json) {
@@ -78,8 +92,10 @@ void write_document(const Listing& listing, decltype(&embed_jgf) embed_graph, st
       write_r_lite(execution, json.key("R_lite"));
       write_nodelist(listing, execution, json);
       write_properties(listing, execution, json);
-      json.key("starttime").integer(seconds_of(listing.window.start));
-      json.key("expiration").integer(seconds_of(listing.window.end));
+      if (listing.grant)
+        write_grant(*listing.grant, json);
+      else
+        write_window(listing.window, json);
     });
     if (embed_graph) embed_graph(listing, json.key("scheduling"));
     if (embed_graph && listing.queue) write_queue(*listing.queue, json);

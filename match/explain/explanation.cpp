@@ -62,11 +62,11 @@ std::string_view name_of(Outlook outlook) {
   return names[index_of(outlook)];
 }
 
-Explanation explain(const Ledger& ledger, Matcher& matcher, const Request& request) {
+Explanation explain(const Ledger& ledger, Matcher& matcher, const Request& request, bool suggests) {
   Explanation result;
   judge(ledger, matcher, request, result);
   result.census = take_census(ledger, matcher, request);
-  if (result.verdict != Outlook::now)
+  if (suggests && result.verdict != Outlook::now)
     result.suggestions = suggest(ledger, matcher, request, result.census);
   return result;
 }

@@ -34,11 +34,15 @@ struct Explanation {
   std::vector<Suggestion> suggestions;
 };
 
-// Changes no later answer of the matcher. Throws InputError as a match does.
-Explanation explain(const Ledger& ledger, Matcher& matcher, const Request& request);
+// Changes no later answer of the matcher. Throws InputError as a match does. Suggestions take
+// several matches more.
+Explanation explain(const Ledger& ledger, Matcher& matcher, const Request& request,
+                    bool suggests = true);
 
 // The verdict in one line, with its newline.
 std::string headline(const Explanation& explanation);
+// What is short and why, on one line with no newline, and with no time or job id in it.
+std::string reasons_in_brief(const Explanation& explanation);
 // The headline and a few more lines.
 std::string as_text(const Explanation& explanation);
 // One line, with its newline.

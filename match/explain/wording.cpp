@@ -103,6 +103,14 @@ bool fit_only_one_by_one(const Explanation& explanation) {
          !explanation.holds_nothing && census.needed > 0 && census.fitting >= census.needed;
 }
 
+constexpr std::string_view not_together =
+    "Enough fit one by one, but not together as the request and the policy ask.";
+
+// What follows the count of a reason: "nodes are in use".
+std::string words_for(const Reason& reason, const Census& census) {
+  return noun(census.type, reason.count) + " " + agreeing(predicate_of(reason), reason.count);
+}
+
 std::string jobs_in_the_way(const Explanation& explanation) {
   const std::span all(explanation.blocking_jobs);
   const auto named = all.first(std::min(all.size(), most_jobs_named));
@@ -137,14 +145,20 @@ std::string headline(const Explanation& explanation) {
   return line(verdict_of(explanation) + " " + supply_of(explanation));
 }
 
+std::string reasons_in_brief(const Explanation& explanation) {
+  std::string text = supply_of(explanation);
+  for (const Reason& reason : explanation.census.reasons)
+    text += fmt::format(" {} {}.", reason.count, words_for(reason, explanation.census));
+  if (fit_only_one_by_one(explanation)) text.append(" ").append(not_together);
+  return printable(explanation.at ? text : verdict_of(explanation) + " " + text);
+}
+
 std::string as_text(const Explanation& explanation) {
   const Census& census = explanation.census;
   std::string text = headline(explanation);
   for (const Reason& reason : census.reasons)
-    text += line(fmt::format("{:7} {} {}", reason.count, noun(census.type, reason.count),
-                             agreeing(predicate_of(reason), reason.count)));
-  if (fit_only_one_by_one(explanation))
-    text += "Enough fit one by one, but not together as the request and the policy ask.\n";
+    text += line(fmt::format("{:7} {}", reason.count, words_for(reason, census)));
+  if (fit_only_one_by_one(explanation)) text += line(not_together);
   if (!explanation.blocking_jobs.empty()) text += line(jobs_in_the_way(explanation));
   if (!explanation.suggestions.empty())
     text +=

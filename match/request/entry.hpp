@@ -56,6 +56,7 @@ enum class Role : std::uint8_t {
 using ColumnLimits = boost::container::small_vector<Timeline::Limit, 4>;
 
 // What an entry makes of the vertices of one family, or of one subtree class.
+// NOLINTNEXTLINE(bugprone-exception-escape): moving a small_vector allocates nothing.
 struct EntryFit {
   struct Need {
     std::size_t total;  // in SubtreeClass::totals
@@ -209,6 +210,7 @@ void for_each_entry(const EntryList& list, Visit&& visit) {
 }
 
 // One way of choosing among a jobspec's xor-slots. Most jobspecs have just one.
+// NOLINTNEXTLINE(bugprone-exception-escape): moving a small_vector allocates nothing.
 struct Variant {
   EntryList top;
   // What the vertices of the one top entry give together, each up to its target. Usually empty.

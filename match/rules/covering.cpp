@@ -39,6 +39,7 @@ class Covering {
   bool has_given_up() const { return steps_ > limits::covering_steps; }
 
  private:
+  // NOLINTNEXTLINE(bugprone-exception-escape): moving a small_vector allocates nothing.
   struct Group {
     Amounts supply;
     std::vector<std::size_t> members;

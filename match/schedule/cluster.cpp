@@ -124,8 +124,9 @@ Affected Cluster::set_status(std::span<const VertexId> vertices, Status status) 
   return affected;
 }
 
-void Cluster::set_property(VertexId vertex, const std::string& key, const std::string& value) {
-  state_->ledger.set_property(vertex, key, value);
+void Cluster::set_property(VertexId vertex, const std::string& key,
+                           std::optional<std::string> value) {
+  state_->ledger.set_property(vertex, key, std::move(value));
   state_->matcher.note_property_set(ledger(), vertex, key);
   ++state_->machine_version;
 }

@@ -101,7 +101,7 @@ class Cluster {
   bool is_satisfiable(const RequestHandle& request) const;
   Effort last_effort() const;
   // Why the request's first part would wait, and just the counts behind that.
-  Explanation explain(const RequestHandle& request) const;
+  Explanation explain(const RequestHandle& request, bool suggests = true) const;
   Census census(const RequestHandle& request) const;
   // The vertices that a `find` expression selects.
   Found select(std::string_view expression) const;
@@ -149,7 +149,8 @@ class Cluster {
   // These two leave the affected reservations booked, with what remains of their vertices.
   Affected set_status(std::span<const VertexId> vertices, Status status);
   Affected apply(const TopologyChange& change);
-  void set_property(VertexId vertex, const std::string& key, const std::string& value);
+  // Without a value, the vertex loses the property.
+  void set_property(VertexId vertex, const std::string& key, std::optional<std::string> value);
 
   // Moves now forward, and ends nothing. Release or extend each job whose booking has run out,
   // which Ledger::first_end() gives, before the next question.

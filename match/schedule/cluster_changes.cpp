@@ -65,6 +65,7 @@ Affected Cluster::State::rebuild(const TopologyChange& change) {
     return count_listed(ledger.tree(), ledger.find(job)->plan);
   };
   std::vector<std::pair<JobId, std::size_t>> sizes;
+  sizes.reserve(reservations.size());
   for (const JobId job : reservations) sizes.emplace_back(job, size_of(job));
   const auto new_positions = ledger.reshape(std::move(next.graph), next.new_ids);
   matcher.note_reshaped(ledger, new_positions);

@@ -96,11 +96,12 @@ bool Cluster::is_satisfiable(const RequestHandle& request) const {
 
 Effort Cluster::last_effort() const { return state_->matcher.last_effort(); }
 
-Explanation Cluster::explain(const RequestHandle& request) const {
+Explanation Cluster::explain(const RequestHandle& request, bool suggests) const {
   // This repeats the match on which the verdict rests by the exhaustive search.
   if (state_->verifies)
     std::ignore = find(request, timing_of(jobspec_of(request)), When::now_or_later);
-  return canopy::explain(ledger(), state_->matcher, first_part(state_->up_to_date(request)));
+  return canopy::explain(ledger(), state_->matcher, first_part(state_->up_to_date(request)),
+                         suggests);
 }
 
 Census Cluster::census(const RequestHandle& request) const {

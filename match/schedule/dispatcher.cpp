@@ -142,8 +142,9 @@ void Dispatcher::note_running(Job& job) {
   accounts_.charge(job.account, cluster_.now(), job.cores);
 }
 
+// A job that has given up its parts one by one is no longer booked.
 void Dispatcher::stop(Job& job) {
-  cluster_.release(job.entry.job);
+  if (cluster_.ledger().is_live(job.entry.job)) cluster_.release(job.entry.job);
   accounts_.count_under_way(job.account, -1);
   if (job.cores > 0) accounts_.charge(job.account, cluster_.now(), -std::exchange(job.cores, 0));
 }

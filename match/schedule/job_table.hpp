@@ -24,6 +24,7 @@ struct Job {
   Stage stage = Stage::deferred;
   bool is_cancelled = false, is_evicted = false;  // it runs, and the host is stopping it
   Time submitted, not_before, started;
+  Time overdue_since = horizon;
   std::optional<double> eviction_key;
   AccountId account{};              // in `entry` only if accounts are ordered by their usage
   double cores = 0;                 // that the account is charged for

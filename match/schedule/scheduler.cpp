@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <boost/scope_exit.hpp>
 #include <cmath>
 #include <map>
 
+#include "match/explain/explanation.hpp"
 #include "match/schedule/dispatcher.hpp"
 #include "match/schedule/eviction.hpp"
 #include "resource/text/names.hpp"
@@ -64,6 +66,24 @@ class Scheduler::State {
     return next;
   }
 
+  // The job's own reservation is not in its way, so it is lifted for the question.
+  Explanation explain(JobId id) {
+    const Job& job = jobs_[id];
+    if (job.stage == Stage::running)
+      throw InputError(fmt::format("job {} does not wait", number_of(id)));
+    catch_up_with_the_clock();
+    Jobspec jobspec = jobspec_of(job.request);
+    jobspec.duration = job.entry.estimate;
+    jobspec.begin = job.not_before;
+    const RequestHandle request = cluster_.request(jobspec);
+    const Booking* const reservation = cluster_.ledger().find(id);
+    if (!reservation) return cluster_.explain(request, /*suggests=*/false);
+    Plan plan = reservation->plan;
+    cluster_.release(id);
+    BOOST_SCOPE_EXIT_ALL(&) { cluster_.book(id, std::move(plan)); };
+    return cluster_.explain(request, /*suggests=*/false);
+  }
+
  private:
   void advance(Time now) {
     if (now > cluster_.now()) cluster_.advance(now);
@@ -94,6 +114,24 @@ class Scheduler::State {
   }
 
   void on(event::Ended ended) { forget(jobs_[ended.job]); }
+
+  void on(const event::Released& released) {
+    Job& job = running(released.job);
+    std::vector<TreePosition> tops;
+    for (const VertexId vertex : released.vertices)
+      if (const TreePosition top = cluster_.tree().position_of(vertex); top != nowhere)
+        tops.push_back(top);
+    if (!cluster_.release_part(released.job, tops, /*with_subtrees=*/true)) forget(job);
+    queue_->note_freed();
+  }
+
+  void on(event::SetEnd change) {
+    running(change.job).overdue_since = horizon;
+    const Time end = std::clamp(change.end, cluster_.now() + Duration{1}, horizon);
+    const Time booked = cluster_.ledger().find(change.job)->plan.window.end;
+    if (end != booked) extend(change.job, end);
+    if (end < booked) queue_->note_freed();
+  }
 
   void on(event::Reprioritise change) {
     Job& job = jobs_[change.job];
@@ -138,7 +176,33 @@ class Scheduler::State {
     if (!affected.empty() || (backfill_.reserves && std::ranges::any_of(jobs_.all(), has_slots)))
       queue_->drop_reservations();
     queue_->note_freed();
-    if (change.leaving.empty() || !options_.rejects_unsatisfiable) return;
+    if (!change.leaving.empty()) reject_all_unsatisfiable();
+  }
+
+  void on(const event::SetProperties& change) {
+    for (const auto& [vertex, properties] : change.vertices) {
+      for (const auto& [key, value] : Properties(cluster_.graph().properties(vertex)))
+        if (!properties.contains(key)) cluster_.set_property(vertex, key, std::nullopt);
+      for (const auto& [key, value] : properties) cluster_.set_property(vertex, key, value);
+    }
+    queue_->drop_reservations();
+    queue_->note_freed();
+    reject_all_unsatisfiable();
+  }
+
+  Job& running(JobId id) {
+    if (jobs_[id].stage != Stage::running)
+      throw InputError(fmt::format("job {} does not run", number_of(id)));
+    return jobs_[id];
+  }
+
+  void extend(JobId job, Time end) {
+    replan_if(cluster_.extend(job, end));
+    may_be_overfull_ = true;
+  }
+
+  void reject_all_unsatisfiable() {
+    if (!options_.rejects_unsatisfiable) return;
     std::set<JobId> waiting;
     for (const auto& [id, job] : jobs_.all())
       if (job.stage != Stage::running) waiting.insert(id);
@@ -216,13 +280,20 @@ class Scheduler::State {
     const Time now = cluster_.now();
     // A pass has come late, so a job that starts now would outlast its reservation.
     if (queue_->next_start() < now) queue_->drop_reservations();
-    // Nobody knows by how much an estimate was short, so the time that the job has had is doubled.
     for (auto end = cluster_.ledger().first_end(); end && end->first <= now;
          end = cluster_.ledger().first_end()) {
-      const Duration more = std::max(now - jobs_[end->second].started, Duration{1});
-      replan_if(cluster_.extend(end->second, std::min(now + more, horizon)));
-      may_be_overfull_ = true;
+      Job& job = jobs_[end->second];
+      job.overdue_since = std::min(job.overdue_since, end->first);
+      extend(end->second, std::min(now + time_still_needed(job), horizon));
     }
+  }
+
+  // Nobody knows by how much an estimate was short, so the time that the job has had is doubled. Of
+  // a job that is being stopped, it is the time that stopping it has taken.
+  Duration time_still_needed(const Job& job) const {
+    constexpr Duration usual_cleanup{10};
+    return options_.enforces_estimates ? std::max(cluster_.now() - job.overdue_since, usual_cleanup)
+                                       : std::max(cluster_.now() - job.started, Duration{1});
   }
 
   void queue_those_that_may_go() {
@@ -257,5 +328,6 @@ const std::vector<Decision>& Scheduler::pass(Time now, Budget budget) {
   return state_->pass(now, budget);
 }
 Time Scheduler::next_wakeup() const { return state_->next_wakeup(); }
+Explanation Scheduler::explain(JobId job) { return state_->explain(job); }
 
 }  // namespace canopy

@@ -40,6 +40,19 @@ struct Ended {
   JobId job;
 };
 
+// A job that runs has given up these vertices, with all beneath them. If that leaves it nothing, it
+// has ended.
+struct Released {
+  JobId job;
+  std::vector<VertexId> vertices;
+};
+
+// A job that runs is now expected to end then.
+struct SetEnd {
+  JobId job;
+  Time end;
+};
+
 // The start has failed, or the job has been evicted. It waits again under its key.
 struct Requeue {
   JobId job;
@@ -60,10 +73,16 @@ struct SetStatus {
   Status status;
 };
 
+// Each vertex has just these properties from now on.
+struct SetProperties {
+  std::map<VertexId, Properties> vertices;
+};
+
 }  // namespace event
 
 using Event = std::variant<event::Submit, event::Cancel, event::Reprioritise, event::Ended,
-                           event::Requeue, event::Adopt, event::SetStatus, TopologyChange>;
+                           event::Released, event::SetEnd, event::Requeue, event::Adopt,
+                           event::SetStatus, event::SetProperties, TopologyChange>;
 
 namespace decision {
 
@@ -99,6 +118,8 @@ struct SchedulerOptions {
   std::string backfill = "easy";
   // Turn this off if nodes may yet join that would hold such a job.
   bool rejects_unsatisfiable = true;
+  // The host stops a job at the end of its estimate, so an overrun lasts only while it cleans up.
+  bool enforces_estimates = false;
 
   // A job's key falls by this much for each second of its age.
   double age_weight = 0;
@@ -138,6 +159,9 @@ class Scheduler {
   // When the next pass is due if nothing happens before: now if there is work left, and the horizon
   // if none is in sight.
   Time next_wakeup() const;
+  // Why a job waits, apart from the jobs before it that have no reservation. There are no
+  // suggestions in it. Throws InputError for a job that does not wait, and as a match does.
+  Explanation explain(JobId job);
 
  private:
   class State;

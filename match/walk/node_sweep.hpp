@@ -55,6 +55,7 @@ class NodeSweep final : public KnownVacancies {
     bool may_be_held;  // during any of those starts
   };
   // What the nodes of one class have in common.
+  // NOLINTNEXTLINE(bugprone-exception-escape): moving a small_vector allocates nothing.
   struct NodeKind {
     Amount weight;  // 0 if they do not count
     ColumnLimits limits;

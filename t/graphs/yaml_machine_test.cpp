@@ -15,7 +15,9 @@ std::string cluster_of(const std::string& entries) {
   return "version: 1\nmachine: {type: cluster, with: [\n " + entries + "]}\n";
 }
 Graph cluster(const std::string& entries) { return load(samples + "m.yaml", cluster_of(entries)); }
-std::string yaml_fault(const std::string& entries) { return refusal("m.yaml", cluster_of(entries)); }
+std::string yaml_fault(const std::string& entries) {
+  return refusal("m.yaml", cluster_of(entries));
+}
 
 TEST(YamlMachine, CountsIdsWithinANodeAndElseAcrossTheMachine) {
   EXPECT_EQ(outline(cluster("{type: rack, count: 2, with: [{type: ssd}, {type: node, with: ["

@@ -7,6 +7,7 @@
 
 #include <deque>
 
+#include "match/explain/explanation.hpp"
 #include "match/shape.hpp"
 #include "t/complaint.hpp"
 #include "t/match/cluster.hpp"
@@ -65,6 +66,37 @@ TEST(Scheduler, KeepsAJobOnItsNodesUntilTheHostSaysThatItHasEnded) {
   EXPECT_EQ(host.pass_at(120), "");
   host.tell(event::Ended{JobId{1}});
   EXPECT_EQ(host.pass_at(120), "reserve 2 at 120, start 2");
+}
+
+TEST(Scheduler, DoublesOnlyTheOverrunOfAJobThatItsHostIsStopping) {
+  Host host(1, {.backfill = "conservative", .enforces_estimates = true});
+  host.submit(1, 1, 1000);
+  host.submit(2, 1, 100);
+  host.pass_at(0);
+  EXPECT_EQ(host.pass_at(1000), "unreserve 2, reserve 2 at 1010");
+  EXPECT_EQ(host.pass_at(1010), "unreserve 2, reserve 2 at 1020");
+  EXPECT_EQ(host.pass_at(1020), "unreserve 2, reserve 2 at 1040");
+}
+
+TEST(Scheduler, FollowsAJobWhoseEndMovesAndThatFreesItsNodesInSteps) {
+  Host host(2, {.backfill = "conservative"});
+  host.submit(1, 2, 100);
+  host.submit(2, 1, 100);
+  host.pass_at(0);
+  host.tell(event::SetEnd{JobId{1}, time_at(500)});
+  EXPECT_EQ(host.pass_at(1), "unreserve 2, reserve 2 at 500");
+  host.tell(event::SetEnd{JobId{1}, time_at(50)});
+  EXPECT_EQ(host.pass_at(2), "reserve 2 at 50");
+  EXPECT_EQ(host.scheduler.explain(JobId{2}).at, time_at(50));
+  EXPECT_THAT(complaint_of([&] {
+                host.tell(event::SetEnd{JobId{2}, horizon});
+              }),
+              HasSubstr("job 2 does not run"));
+  host.tell(event::Released{JobId{1}, {host.node(1)}});
+  EXPECT_EQ(host.pass_at(3), "reserve 2 at 3, start 2");
+  host.tell(event::Released{JobId{1}, {host.node(0), host.node(1)}});
+  EXPECT_EQ(host.scheduler.job_count(), 1U);
+  EXPECT_EQ(host.scheduler.cluster().ledger().audit(), std::nullopt);
 }
 
 TEST(Scheduler, TakesEventsForARejectedJobUntilItHasToldTheHost) {

@@ -40,7 +40,7 @@ configure_file(canopy.pc.in canopy.pc @ONLY)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/canopy.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
 set(completions ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
-foreach(program IN ITEMS resource-query resource-sim grug2dot)
+foreach(program IN ITEMS resource-query resource-sim resource-flux grug2dot)
   set(page ${CMAKE_CURRENT_BINARY_DIR}/${program}.1.gz)
   add_custom_command(OUTPUT ${page} DEPENDS ${program} man/make man/help.awk man/${program}.roff
                      COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/man/make $<TARGET_FILE:${program}> ${page}

@@ -1,5 +1,5 @@
-# Bash completion for resource-query, resource-sim and grug2dot. All that it offers comes from the
-# program's --help, and where it offers nothing bash completes file names.
+# Bash completion for Canopy's programs. All that it offers comes from the program's --help, and
+# where it offers nothing bash completes file names.
 
 # Usage: _canopy_choices HELP FLAG
 # Prints the names in the list that belongs to an option. The title of that list holds the short
@@ -25,4 +25,4 @@ _canopy() {
   mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")
 }
 
-complete -o default -F _canopy resource-query resource-sim grug2dot
+complete -o default -F _canopy resource-query resource-sim resource-flux grug2dot

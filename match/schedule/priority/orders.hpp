@@ -2,6 +2,7 @@
 // goes first.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <limits>
 #include <string_view>
@@ -75,5 +76,9 @@ inline constexpr QueueOrder queue_orders[] = {
      },
      "", true},
 };
+
+consteval QueueOrder queue_order_named(std::string_view name) {
+  return *std::ranges::find(queue_orders, name, &QueueOrder::name);
+}
 
 }  // namespace canopy

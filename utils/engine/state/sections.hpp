@@ -8,7 +8,7 @@
 
 namespace canopy::state {
 
-void put_machine(const Graph& graph, Encoder& out);
+void put_machine(const Graph& given, Encoder& out);
 Graph take_machine(Decoder& in);
 
 // The clock, the record of every job, and the booking of each live one.
