@@ -42,7 +42,7 @@ Explanation explain(const Ledger& ledger, Matcher& matcher, const Request& reque
 // The verdict in one line, with its newline.
 std::string headline(const Explanation& explanation);
 // What is short and why, on one line with no newline, and with no time or job id in it.
-std::string reasons_in_brief(const Explanation& explanation);
+std::string reasons_in_brief(Explanation explanation);
 // The headline and a few more lines.
 std::string as_text(const Explanation& explanation);
 // One line, with its newline.

@@ -145,7 +145,13 @@ std::string headline(const Explanation& explanation) {
   return line(verdict_of(explanation) + " " + supply_of(explanation));
 }
 
-std::string reasons_in_brief(const Explanation& explanation) {
+std::string reasons_in_brief(Explanation explanation) {
+  // It is no matter what is in use if the job would not fit the idle machine.
+  if (explanation.verdict == Outlook::never)
+    std::erase_if(explanation.census.reasons, [&](const Reason& reason) {
+      if (reason.cause == Cause::busy) explanation.census.fitting += reason.count;
+      return reason.cause == Cause::busy;
+    });
   std::string text = supply_of(explanation);
   for (const Reason& reason : explanation.census.reasons)
     text += fmt::format(" {} {}.", reason.count, words_for(reason, explanation.census));

@@ -213,7 +213,8 @@ class StandIn:
         """All of the job, or for now just these ranks."""
         r = resource_set(ranks, f"n[{ranks}]") if ranks else self.outcomes[job]["R"]
         if ranks:
-            self.holding[job]["free"] = ",".join(filter(None, [self.holding[job].get("free"), ranks]))
+            freed = self.holding[job].get("free")
+            self.holding[job]["free"] = f"{freed},{ranks}" if freed else ranks
         else:
             del self.holding[job]
         if self.process:

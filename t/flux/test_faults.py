@@ -84,11 +84,14 @@ def test_a_malformed_request_is_refused_and_changes_nothing(broker):
     assert list(broker.waiting) == [rival]
 
 
-def test_a_module_reports_its_states_and_leaves_when_told(broker):
+@pytest.mark.parametrize("dismiss", [
+    lambda broker: broker.tell("canopy.shutdown", None),
+    lambda broker: broker.send(broker.acquire.response("unloaded", errno.ECANCELED))])
+def test_a_module_reports_its_states_and_leaves_when_told(broker, dismiss):
     broker.launch_module("match-policy=hinode")
     broker.until(lambda: broker.is_ready)
     assert broker.ranks(broker.submit()) == "3"
-    broker.tell("canopy.shutdown", None)
+    dismiss(broker)
     broker.until(lambda: len(broker.statuses) == 3)
     assert broker.statuses == [{"status": 1}, {"status": 2}, {"status": 3, "errnum": 0}]
     assert broker.process.wait() == 0

@@ -21,7 +21,8 @@ def test_a_rank_with_only_a_gpu_has_the_key_core(broker):
     broker.start()
     spec = jobspec()
     spec["resources"][0]["with"][0]["type"] = "gpu"
-    assert broker.execution(broker.submit(spec))["R_lite"][0]["children"] == {"core": "", "gpu": "0"}
+    (entry,) = broker.execution(broker.submit(spec))["R_lite"]
+    assert entry["children"] == {"core": "", "gpu": "0"}
 
 
 def test_no_job_outlasts_the_instance(broker):
@@ -47,7 +48,8 @@ def test_jobs_share_a_node_and_backfill_by_default(broker):
 def test_options_come_from_the_configuration_unless_a_flag_gives_them(broker):
     broker.config = {"canopy": {"match-policy": "hinodex", "backfill": "none", "verify": True}}
     broker.start("--backfill", "greedy")
-    assert broker.execution(broker.submit())["R_lite"] == [{"rank": "3", "children": {"core": "0-3"}}]
+    (entry,) = broker.execution(broker.submit())["R_lite"]
+    assert entry == {"rank": "3", "children": {"core": "0-3"}}
     broker.submit(nodes=4)
     assert broker.ranks(broker.submit(minutes=60)) == "2"
 
@@ -113,12 +115,13 @@ def test_a_job_whose_r_cannot_be_stored_is_denied_and_holds_nothing(broker):
 
 def test_a_job_that_can_never_run_is_denied_with_the_reason(broker):
     broker.start()
-    reason = ("unsatisfiable request. Never fits. Needs 1 slot, and 0 of 4 nodes have room for one. "
-              "4 nodes have too few core (needs 5; the most is 4).")
+    reason = ("unsatisfiable request. Never fits. Needs 1 slot, and 0 of 4 nodes have room for "
+              "one. 4 nodes have too few core (needs 5; the most is 4).")
     assert broker.note(broker.submit(cores=5)) == reason
     assert broker.ask("feasibility.check", {"jobspec": jobspec(cores=5)}).payload == reason
     broker.submit(nodes=4)
     assert broker.ask("feasibility.check", {"jobspec": jobspec(nodes=4)}).errnum == 0
+    assert broker.note(broker.submit(nodes=5)).endswith("Needs 5 nodes, and 4 of 4 fit.")
 
 
 def test_a_bad_jobspec_harms_no_other_job(broker):

@@ -43,6 +43,7 @@ def flux():
         instance = Instance(environment | {"FLUX_URI": start.stdout.readline().strip()})
         instance("jobtap", "load", "alloc-check.so")
         yield instance
+    assert start.returncode == 0
 
 
 def test_the_frames_of_the_stand_in_are_those_of_the_broker(flux):
@@ -75,8 +76,12 @@ def test_a_module_takes_over_from_a_client_that_was_killed(flux):
     head = flux("submit", MOCK, "-N2", "-t10m", "true")
     flux("module", "load", "--name=canopy", f"--loader={PROGRAM}", PROGRAM, "match-policy=lonode")
     assert flux.ranks(flux("submit", MOCK, "-n1", "-t1m", "true")) == "0"
-    assert "Never fits" in flux("job", "wait-event", flux("submit", MOCK, "-N5", "true"), "exception")
+    too_wide = flux("submit", MOCK, "-N5", "true")
+    assert "Never fits" in flux("job", "wait-event", too_wide, "exception")
     flux("cancel", holder)
     assert flux.ranks(head) == "1-2"
     flux("module", "remove", "canopy")
     assert "canopy" not in flux("module", "list")
+    # The instance must also end well with the module in it.
+    flux("module", "load", "--name=canopy", f"--loader={PROGRAM}", PROGRAM)
+    assert flux.ranks(flux("submit", MOCK, "-N1", "true")) == "3"

@@ -66,6 +66,12 @@ class Service {
   void acquire_resources() {
     if (!module_name_.empty()) broker_.tell("module.status", status_payload(ModuleStatus::running));
     broker_.subscribe("resource.acquire", "{}", [this](const Message& response) {
+      // Flux unloads its resource module as it stops, and a failure now would be the instance's.
+      if (response.errnum == ECANCELED && host_ && !module_name_.empty()) {
+        fmt::print(stderr, "resource-flux stops: {}\n", error_text(response));
+        has_stopped_ = true;
+        return;
+      }
       require_success(response);
       const auto [update, resources] = read_json_around(source_of(response), {{"resources"}});
       if (!host_) {
