@@ -68,7 +68,6 @@ class Service {
     broker_.subscribe("resource.acquire", "{}", [this](const Message& response) {
       // Flux unloads its resource module as it stops, and a failure now would be the instance's.
       if (response.errnum == ECANCELED && host_ && !module_name_.empty()) {
-        fmt::print(stderr, "resource-flux stops: {}\n", error_text(response));
         has_stopped_ = true;
         return;
       }
