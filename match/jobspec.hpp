@@ -111,8 +111,9 @@ class Constraint {
   template <class Kind>
   static Constraint make(Kind kind, std::uint64_t named);
 
+  bool asks_only_for_properties() const;
   // Appends at least the nodes that pass, for a constraint that names them.
-  void append_named(const NodeIndex& index, std::vector<VertexId>& out) const;
+  void append_named(const Graph& graph, const NodeIndex& index, std::vector<VertexId>& out) const;
 
   std::shared_ptr<const Test> test_;
 };

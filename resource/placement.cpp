@@ -48,7 +48,8 @@ std::vector<Claim> arrange_claims(const Tree& tree, std::vector<Claim> claims) {
     // A leaf takes the place of its sibling, and the rest of the route stays.
     if (Claim* last = route.empty() ? nullptr : &route.back().claim;
         last && last->place != claim.place && tree.are_like_leaves(last->place, claim.place)) {
-      arranged.push_back(std::exchange(*last, {claim.place, claim.hold}));
+      arranged.emplace_back(last->place, last->hold, last->part);
+      *last = {claim.place, claim.hold};
       route.back().end = tree.end(claim.place);
       continue;
     }

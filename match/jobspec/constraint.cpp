@@ -188,14 +188,36 @@ std::vector<VertexId> Constraint::admitted(const Graph& graph, const NodeIndex& 
   std::vector<VertexId> nodes;
   if (named() < index.nodes().size()) {
     nodes.reserve(named());
-    append_named(index, nodes);
+    append_named(graph, index, nodes);
     std::ranges::sort(nodes);
     nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
   } else {
     nodes.assign(index.nodes().begin(), index.nodes().end());
   }
-  std::erase_if(nodes, [&](VertexId node) { return !admits(graph, node); });
+  // Like neighbours share one set of properties, and then one verdict.
+  const bool may_share = asks_only_for_properties();
+  const Properties* judged = nullptr;
+  bool passes = false;
+  std::erase_if(nodes, [&](VertexId node) {
+    const Properties& properties = graph.properties(node);
+    if (!may_share || std::exchange(judged, &properties) != &properties)
+      passes = admits(graph, node, properties);
+    return !passes;
+  });
   return nodes;
+}
+
+bool Constraint::asks_only_for_properties() const {
+  if (admits_all()) return true;
+  const auto do_all = [](const std::vector<Constraint>& parts) {
+    return std::ranges::all_of(parts, &Constraint::asks_only_for_properties);
+  };
+  const auto& kind = test_->kind;
+  if (const auto* all = std::get_if<AllOf>(&kind)) return do_all(all->parts);
+  if (const auto* any = std::get_if<AnyOf>(&kind)) return do_all(any->parts);
+  if (const auto* negation = std::get_if<Not>(&kind))
+    return negation->part.asks_only_for_properties();
+  return std::holds_alternative<HasProperty>(kind);
 }
 
 std::string Constraint::objection_to(const Graph& graph, VertexId node) const {
@@ -224,15 +246,18 @@ std::string Constraint::text() const {
 
 std::uint64_t Constraint::named() const { return test_ ? test_->named : unbounded; }
 
-void Constraint::append_named(const NodeIndex& index, std::vector<VertexId>& out) const {
+void Constraint::append_named(const Graph& graph, const NodeIndex& index,
+                              std::vector<VertexId>& out) const {
   if (const auto* hosts = std::get_if<InHosts>(&test_->kind)) {
-    hosts->list.for_each([&](std::string_view name) { index.append_maybe_named(name, out); });
+    hosts->list.for_each(
+        [&](std::string_view name) { index.append_maybe_named(graph, name, out); });
   } else if (const auto* ranks = std::get_if<InRanks>(&test_->kind)) {
-    for (const IdRange range : ranks->ranks.ranges()) index.append_with_ranks(range, out);
+    for (const IdRange range : ranks->ranks.ranges()) index.append_with_ranks(graph, range, out);
   } else if (const auto* all = std::get_if<AllOf>(&test_->kind)) {
-    all->parts.front().append_named(index, out);
+    all->parts.front().append_named(graph, index, out);
   } else {
-    for (const Constraint& part : std::get<AnyOf>(test_->kind).parts) part.append_named(index, out);
+    for (const Constraint& part : std::get<AnyOf>(test_->kind).parts)
+      part.append_named(graph, index, out);
   }
 }
 

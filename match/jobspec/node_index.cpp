@@ -20,21 +20,28 @@ NodeIndex::NodeIndex(const Graph& graph) {
   graph.for_each_vertex([&](VertexId vertex) {
     if (is_node_kind[index_of(graph.kind_id(vertex))]) nodes_.push_back(vertex);
   });
-  for (const VertexId node : nodes_) {
-    by_rank_.push_back({graph.rank(node), node});
-    by_name_.push_back({key_of(graph.name(node)), node});
+}
+
+template <class KeyOf>
+std::span<const NodeIndex::KeyedNode> NodeIndex::filled(std::vector<KeyedNode>& table,
+                                                        KeyOf key_of_node) const {
+  if (table.empty()) {
+    for (const VertexId node : nodes_) table.push_back({key_of_node(node), node});
+    std::ranges::sort(table, {}, &KeyedNode::key);
   }
-  std::ranges::sort(by_rank_, {}, &KeyedNode::key);
-  std::ranges::sort(by_name_, {}, &KeyedNode::key);
+  return table;
 }
 
-void NodeIndex::append_with_ranks(IdRange ranks, std::vector<VertexId>& out) const {
-  append_range(by_rank_, ranks, out);
+void NodeIndex::append_with_ranks(const Graph& graph, IdRange ranks,
+                                  std::vector<VertexId>& out) const {
+  append_range(filled(by_rank_, [&](VertexId node) { return graph.rank(node); }), ranks, out);
 }
 
-void NodeIndex::append_maybe_named(std::string_view name, std::vector<VertexId>& out) const {
+void NodeIndex::append_maybe_named(const Graph& graph, std::string_view name,
+                                   std::vector<VertexId>& out) const {
   const std::int64_t key = key_of(name);
-  append_range(by_name_, {key, key}, out);
+  append_range(filled(by_name_, [&](VertexId node) { return key_of(graph.name(node)); }),
+               {key, key}, out);
 }
 
 void NodeIndex::append_range(std::span<const KeyedNode> entries, IdRange keys,

@@ -20,7 +20,7 @@ class LookOrder;
 __extension__ using Key = __int128;
 inline constexpr Key worst_key = Key{1} << 126;
 
-// How the keys of siblings of one type follow their ids.
+// Whether the keys of siblings of one type differ by just as much as their ids, and which way.
 enum class IdOrder : std::uint8_t { none, low_first, high_first };
 
 // What a key depends on, besides the machine's shape and properties. It decides for how long the

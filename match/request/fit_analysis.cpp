@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "resource/aggregate_planners.hpp"
+#include "resource/text/number.hpp"
 
 namespace canopy {
 namespace {
@@ -24,17 +25,27 @@ std::vector<Total> needs_of(const EntryList& list) {
 }
 
 std::string signature_of(const Entry& entry) {
-  std::string text = fmt::format(
-      "{},{},{}:", index_of(entry.type), entry.per_count,
-      int{entry.is_exclusive} + 2 * int{entry.is_or_slot()} + 4 * int{entry.fits_are_by_class});
+  std::string text;
+  const auto add = [&](std::int64_t number, char mark) {
+    append_integer(number, text);
+    text += mark;
+  };
+  add(std::int64_t(entry.type), ',');
+  add(entry.per_count, ',');
+  add(int{entry.is_exclusive} + 2 * int{entry.is_or_slot()} + 4 * int{entry.fits_are_by_class},
+      ':');
   const std::size_t roles = text.size();
   text.resize(roles + entry.fits.size());
   std::ranges::transform(entry.fits, text.data() + roles,
                          [](const EntryFit& fit) { return char('0' + int(fit.role)); });
   for (std::size_t i = 0; i < entry.fits.size(); ++i)
     if (entry.fits[i].factor != 1) text += fmt::format("*{},{};", i, entry.fits[i].factor);
-  for (const Entry& inner : entry.with.entries)
-    text += fmt::format("({}-{} {})", inner.least, inner.target, inner.signature);
+  for (const Entry& inner : entry.with.entries) {
+    text += '(';
+    add(inner.least, '-');
+    add(inner.target, ' ');
+    text.append(inner.signature) += ')';
+  }
   return text;
 }
 

@@ -89,21 +89,32 @@ class Covering {
   std::size_t steps_ = 0;
 };
 
+// Most supplies that fail do so for one type alone, which costs less to see.
+bool have_each_total(std::span<const Amounts> supplies, const Amounts& totals, Amount count) {
+  if (std::ssize(supplies) < count) return false;
+  boost::container::small_vector<Amount, 32> of_type(supplies.size());
+  for (std::size_t type = 0; type < totals.size(); ++type) {
+    std::ranges::transform(supplies, of_type.begin(),
+                           [&](const Amounts& supply) { return supply[type]; });
+    if (sum_of_largest({of_type.data(), of_type.size()}, count) < totals[type]) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 std::vector<std::size_t> cover(std::span<const Amounts> supplies, const Amounts& totals,
                                Amount count) {
-  return Covering(supplies, totals).solve(count);
+  if (!have_each_total(supplies, totals, count)) return {};
+  if (std::ssize(supplies) > count) return Covering(supplies, totals).solve(count);
+  std::vector<std::size_t> all(count);
+  std::iota(all.begin(), all.end(), 0);
+  return all;
 }
 
 bool may_cover(std::span<const Amounts> supplies, const Amounts& totals, Amount count) {
-  // Most that fail do so for one type alone, which costs less to see.
-  std::vector<Amount> of_type(supplies.size());
-  for (std::size_t type = 0; type < totals.size(); ++type) {
-    std::ranges::transform(supplies, of_type.begin(),
-                           [&](const Amounts& supply) { return supply[type]; });
-    if (sum_of_largest(of_type, count) < totals[type]) return false;
-  }
+  if (!have_each_total(supplies, totals, count)) return false;
+  if (std::ssize(supplies) == count) return true;
   Covering covering(supplies, totals);
   return !covering.solve(count).empty() || covering.has_given_up();
 }

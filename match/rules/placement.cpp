@@ -82,7 +82,7 @@ class PlacementBuilder {
     } else if (entry.is_whole) {
       add_whole(pick.position);
     } else if (entry.is_exclusive) {
-      claims_.push_back({pick.position, Hold::held});
+      claims_.emplace_back(pick.position, Hold::held);
     }
   }
 

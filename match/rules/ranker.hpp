@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "match/rules/availability.hpp"
+#include "resource/vertex_table.hpp"
 
 namespace canopy {
 
@@ -23,6 +24,15 @@ class Ranker {
     if (node == nowhere) return 0;
     if (std::exchange(last_node_, node) != node) last_key_ = policy_.key(job_, node);
     return last_key_;
+  }
+
+  // The same, from the key of a sibling. Under an order by ids, that spares asking the policy.
+  Key key_beside(TreePosition position, TreePosition sibling, Key siblings_key) {
+    if (traits().id_order == IdOrder::none) return key_of(position);
+    const VertexTable& vertices = job_.ledger.graph().vertices();
+    const Key rise =
+        Key{vertices.id(search_.tree.vertex(position))} - vertices.id(search_.tree.vertex(sibling));
+    return siblings_key + (traits().id_order == IdOrder::low_first ? rise : -rise);
   }
 
   // A slot has the sum of the keys in it, unless it lies in a node that has a key for all.

@@ -75,10 +75,16 @@ bool NodeSweep::also_serve(const Entry& other) {
   return true;
 }
 
-std::uint32_t NodeSweep::kind_of(SubtreeClassId id) {
+inline std::uint32_t NodeSweep::kind_of(SubtreeClassId id) {
   std::uint32_t& known = kinds_by_class_[index_of(id)];
-  if (known != 0) return known - 1;
-  const SubtreeClass& subtree = tree_.class_of(id);
+  if (known == 0) {
+    kinds_.push_back(make_kind(tree_.class_of(id)));
+    known = kinds_.size();
+  }
+  return known - 1;
+}
+
+NodeSweep::NodeKind NodeSweep::make_kind(const SubtreeClass& subtree) const {
   NodeKind kind{0, entries_.front()->limits(subtree)};
   for (const Entry* entry : entries_)
     kind.weight = std::max(kind.weight, vertex_weight(query_.ledger, *entry, subtree));
@@ -93,8 +99,7 @@ std::uint32_t NodeSweep::kind_of(SubtreeClassId id) {
     else
       limit->most = std::min(limit->most, most);
   }
-  kinds_.push_back(std::move(kind));
-  return (known = kinds_.size()) - 1;
+  return kind;
 }
 
 // One pass over a block's holds gives each node the end of its first, and tells which have more.
@@ -124,13 +129,13 @@ void NodeSweep::add_all_nodes(Time from) {
   });
 }
 
-void NodeSweep::add_freed_nodes() {
+void NodeSweep::add_freed_nodes(Time from) {
   const Entry& entry = *entries_.front();
   ready_.reserve(query_.freed->size());
   waiting_.reserve(ready_.capacity());
   for (const auto& [change, node, window] : *query_.freed) {
     const Window starts{window.start - query_.duration + Duration{1}, window.end};
-    if (starts.start >= query_.deadline()) continue;
+    if (starts.start >= query_.deadline() || starts.end <= from) continue;
     const BlockBit at = tree_.block_bit(node);
     const Group group{tree_.class_id(node), at.mask() & ~planners_.down(at.block)};
     if (admitted_members(tree_, entry, query_.node_mask, at.block, group) == 0) continue;
@@ -142,15 +147,15 @@ void NodeSweep::add_freed_nodes() {
 inline void NodeSweep::add_node(TreePosition position, std::uint32_t kind, Window starts,
                                 bool may_be_held) {
   starts.end = std::min(starts.end, query_.deadline());
-  ready_.push_back({starts, position, kind,
-                    query_.reservation && query_.reservation->uses(position), may_be_held});
+  ready_.emplace_back(starts, position, kind,
+                      query_.reservation && query_.reservation->uses(position), may_be_held);
   ready_weight_ += kinds_[kind].weight;
 }
 
 Time NodeSweep::first_from(Time time) {
   if (!found_) {
     kinds_by_class_.resize(tree_.classes().size());
-    goal_.counts_only_freed ? add_freed_nodes() : add_all_nodes(time);
+    goal_.counts_only_freed ? add_freed_nodes(time) : add_all_nodes(time);
   }
   if (found_ && time <= *found_) return *found_;
   busy_.clear();
@@ -290,14 +295,21 @@ Time NodeSweep::first_with_totals(Time time) const {
 bool NodeSweep::have_totals_inside(Time time) const {
   std::vector<Amounts> supplies;
   supplies.reserve(ready_.size());
+  const Amounts totals = totals_of(goal_.totals);
+  Amount next_look = goal_.need;
   for (const Node& node : ready_) {
     const PlannerAvailability free = availability(node, time);
     Amounts& supply = supplies.emplace_back();
     for (const Entry& total : goal_.totals)
       supply.push_back(std::min(supply_in(free, total, node.position, total.target), total.target) /
                        total.per_count);
+    // Mostly a few of the nodes are enough to tell.
+    if (std::ssize(supplies) == next_look && supplies.size() < ready_.size()) {
+      if (may_cover(supplies, totals, goal_.need)) return true;
+      next_look *= 2;
+    }
   }
-  return may_cover(supplies, totals_of(goal_.totals), goal_.need);
+  return may_cover(supplies, totals, goal_.need);
 }
 
 Time NodeSweep::next_change_inside(Time time) const {

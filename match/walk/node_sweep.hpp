@@ -66,8 +66,9 @@ class NodeSweep final : public KnownVacancies {
   };
 
   std::uint32_t kind_of(SubtreeClassId id);
+  NodeKind make_kind(const SubtreeClass& subtree) const;
   void add_all_nodes(Time from);
-  void add_freed_nodes();
+  void add_freed_nodes(Time from);
   void add_node(TreePosition position, std::uint32_t kind, Window starts, bool may_be_held);
   void wait(Node node, Time until);
   void call_next();

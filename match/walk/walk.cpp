@@ -88,11 +88,15 @@ void Walk::find_leaves(Attempt& attempt, const CandidateQuery& query, TreePositi
   std::vector<Candidate>& found = attempt.found(entry);
   QuotaCounter counter(query.quota, 0);
   const bool is_uniform = entry.is_uniform();
+  TreePosition last = nowhere;
+  Key key = 0;
   for_each_eligible(
       tree_, parent, backwards, [&](BlockId block) { return pruner_.eligible(entry, block); },
       [&](TreePosition leaf) {
         const Amount weight = is_uniform ? entry.heaviest : entry.weight(tree_.class_of(leaf));
-        found.push_back({attempt.ranker.key_of(leaf), weight, leaf, Picks::none});
+        key = last == nowhere ? attempt.ranker.key_of(leaf)
+                              : attempt.ranker.key_beside(leaf, last, key);
+        found.emplace_back(key, weight, last = leaf, Picks::none);
         counter.add(weight);
         return !counter.is_met();
       });
@@ -163,12 +167,19 @@ bool Walk::may_have_totals(const Variant& variant) const {
   };
   find_nodes(find_nodes, nowhere);
   if (std::ssize(nodes) < top.least) return false;
-  std::vector<Amount> supplies(nodes.size());
+  std::vector<Amount> richest;  // a heap with the poorest on top
   return std::ranges::all_of(variant.totals.entries, [&](const Entry& total) {
-    std::ranges::transform(nodes, supplies.begin(), [&](TreePosition node) {
-      return supply_in(availability(), total, node, total.target);
+    richest.assign(top.least, 0);
+    Amount sum = 0;
+    return std::ranges::any_of(nodes, [&](TreePosition node) {
+      const Amount supply = supply_in(availability(), total, node, total.target);
+      if (supply > richest.front()) {
+        std::ranges::pop_heap(richest, std::greater{});
+        sum = capped_sum(sum - std::exchange(richest.back(), supply), supply);
+        std::ranges::push_heap(richest, std::greater{});
+      }
+      return sum >= total.target;
     });
-    return sum_of_largest(supplies, top.least) >= total.target;
   });
 }
 

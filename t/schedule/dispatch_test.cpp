@@ -2,7 +2,6 @@
 #include <gmock/gmock.h>
 
 #include <filesystem>
-#include <map>
 
 #include "match/policies/nodes.hpp"
 #include "match/schedule/scheduler.hpp"
@@ -39,18 +38,21 @@ class Interchange {
     else if (op == "dispatch")
       dispatch(step.required("expected"));
     else
-      scheduler_.handle(
-          epoch, event::SetStatus{{managers_.at(std::string(step.required("manager").text()))},
-                                  Status::down});
+      hold(step.required("manager").text());
   }
 
  private:
+  void hold(std::string_view manager) {
+    const auto nodes = cluster_.graph().find_path("/cluster0/" + std::string(manager));
+    scheduler_.handle(epoch, event::SetStatus{{nodes.at(0)}, Status::down});
+  }
+
   void attach(const Value& step) {
     GraftBuilder builder(cluster_.graph());
     const SubsystemId subsystem = builder.subsystem(containment);
     const std::string name(step.required("manager").text());
-    const VertexId node = managers_[name] =
-        builder.add_vertex(builder.kind({builder.type("node"), "node"}), std::ssize(managers_));
+    const VertexId node =
+        builder.add_vertex(builder.kind({builder.type("node"), "node"}), managers_++);
     builder.set_name(node, name);
     builder.set_properties(node, {{"block", std::string(step.required("block").text())}});
     builder.add_edge(subsystem, builder.stand_in(cluster_.graph().root(subsystem)), node);
@@ -84,7 +86,7 @@ class Interchange {
 
   Scheduler scheduler_;
   const Cluster& cluster_ = scheduler_.cluster();
-  std::map<std::string, VertexId> managers_;
+  std::int64_t managers_ = 0;
 };
 
 void replay(Source source) {
@@ -108,6 +110,10 @@ TEST(Dispatch, FillsTheNewestBlockFirstAndGivesAHeldManagerNothing) {
       - {op: dispatch, expected: []}
       - {op: finish, task: 1}
       - {op: dispatch, expected: [{manager: new, tasks: [2]}]}
+      - {op: register, manager: late, block: "11", capacity: 1}
+      - {op: hold, manager: late}
+      - {op: submit, task: 3}
+      - {op: dispatch, expected: []}
   )"});
 }
 
