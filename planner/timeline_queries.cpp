@@ -115,20 +115,28 @@ Time Timeline::earliest_among(Window starts, Duration duration, std::span<const 
 // than two limits, and those two stay in registers.
 Time Timeline::earliest_in_leaf(Window starts, Duration duration, std::span<const Limit> limits,
                                 Time until) const {
-  const Limit one = limits.front(), other = limits.back();
   const std::size_t width = row_width();
-  const Amount* const last = cells(rows_ - 1);
-  Time start = starts.start;
-  for (const Amount* step = cells(std::max<std::size_t>(rows_through(start), 1) - 1);
-       step != last && time_at(*step) < std::min(start + duration, until) && start < starts.end;
-       step += width) {
-    Amount signs = (one.most - step[1 + one.column]) | (other.most - step[1 + other.column]);
-    for (std::size_t i = 1; i + 1 < limits.size(); ++i)
-      signs |= limits[i].most - step[1 + limits[i].column];
-    const Time next = time_at(step[width]);
-    start = signs < 0 ? next : start;
-  }
-  return start;
+  const Time stop = std::min(until, time_of(rows_ - 1));
+  const auto scan = [&](auto signs_of_room) {
+    Time start = starts.start;
+    const Amount* step = cells(std::max<std::size_t>(rows_through(start), 1) - 1);
+    for (Time time = time_at(*step);
+         time < stop && time < start + duration && start < starts.end;) {
+      const bool is_over = signs_of_room(step + 1) < 0;
+      time = time_at(*(step += width));
+      start = is_over ? time : start;
+    }
+    return start;
+  };
+  if (limits.size() <= 2)
+    return scan([one = limits.front(), other = limits.back()](const Amount* levels) {
+      return (one.most - levels[one.column]) | (other.most - levels[other.column]);
+    });
+  return scan([limits](const Amount* levels) {
+    Amount signs = 0;
+    for (const auto [column, most] : limits) signs |= most - levels[column];
+    return signs;
+  });
 }
 
 // No start up to the window's last excess can succeed, so the search jumps past it, over any

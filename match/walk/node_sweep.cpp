@@ -206,6 +206,7 @@ void NodeSweep::keep_ready(Time time, FirstStart first_start) {
       wait(node, first);
   }
   ready_.resize(kept);
+  if (in_order == 0) return void(std::ranges::make_heap(waiting_, is_later));
   while (in_order < waiting_.size())
     std::push_heap(waiting_.data(), waiting_.data() + ++in_order, is_later);
 }
