@@ -153,8 +153,11 @@ std::string reasons_in_brief(Explanation explanation) {
       return reason.cause == Cause::busy;
     });
   std::string text = supply_of(explanation);
-  for (const Reason& reason : explanation.census.reasons)
-    text += fmt::format(" {} {}.", reason.count, words_for(reason, explanation.census));
+  for (const Reason& reason : explanation.census.reasons) {
+    const bool is_taken = reason.cause == Cause::busy && reason.where != Where::inside;
+    text += fmt::format(" {} {}{}.", reason.count, words_for(reason, explanation.census),
+                        is_taken ? " or reserved" : "");
+  }
   if (fit_only_one_by_one(explanation)) text.append(" ").append(not_together);
   return printable(explanation.at ? text : verdict_of(explanation) + " " + text);
 }

@@ -4,6 +4,8 @@ import time
 
 from stand_in import CANCELLED, GRANT, four_nodes, jobspec
 
+TAKEN = "nodes are in use or reserved."
+
 
 def test_r_has_slots_unix_times_and_no_local_property(broker):
     broker.r = four_nodes(properties={"fast": "1-3", "+debug": "0-3"})
@@ -31,10 +33,30 @@ def test_no_job_outlasts_the_instance(broker):
     broker.start()
     for minutes in 0, 120:
         assert broker.execution(broker.submit(nodes=2, minutes=minutes))["expiration"] == end
-    head = broker.submit(nodes=4)
-    broker.await_annotation(head, t_estimate=end)
-    broker.change(expiration=end + 100.5)
-    broker.await_annotation(head, t_estimate=end + 100)
+    half, whole = broker.submit(nodes=2, queue="a"), broker.submit(nodes=4, queue="b")
+    broker.await_annotation(half, t_estimate=end)
+    # Only the job without a limit goes on with the instance.
+    broker.change(expiration=end + 5000.5)
+    broker.await_annotation(whole, t_estimate=end + 5000)
+    assert broker.annotations[half]["t_estimate"] == end
+
+
+def test_jobs_without_a_limit_do_not_starve_a_wide_one(broker):
+    broker.start()
+    holder, wide = broker.submit(minutes=0), broker.submit(nodes=4, minutes=0)
+    broker.until(lambda: wide in broker.annotations)
+    assert broker.annotations[wide] == {
+        "reason_pending": "Not now; it waits for jobs that have no end. Needs 4 nodes, and 3 of 4 "
+                          "fit. 1 node is in use or reserved."}
+    time.sleep(1)  # Plans cannot tell apart the ends of jobs that start in one second
+    endless = broker.submit(minutes=0)
+    broker.start()
+    assert broker.ranks(endless) is None
+    short = broker.submit()
+    assert broker.ranks(short) == "0"
+    broker.free(holder)
+    broker.free(short)
+    assert broker.ranks(wide) == "0-3"
 
 
 def test_jobs_share_a_node_and_backfill_by_default(broker):
@@ -144,9 +166,8 @@ def test_a_waiting_job_shows_why_and_until_when(broker):
     end = int(broker.execution(holder)["expiration"])
     # The head's own reservation is not among the things in its way.
     broker.await_annotation(head, t_estimate=end,
-                            reason_pending="Needs 4 nodes, and 1 of 4 fits. 3 nodes are in use.")
-    broker.await_annotation(follower,
-                            reason_pending="Needs 1 node, and 0 of 4 fit. 4 nodes are in use.")
+                            reason_pending=f"Needs 4 nodes, and 1 of 4 fits. 3 {TAKEN}")
+    broker.await_annotation(follower, reason_pending=f"Needs 1 node, and 0 of 4 fit. 4 {TAKEN}")
     assert "t_estimate" not in broker.annotations[follower]
     broker.free(holder)
     assert broker.ranks(head) == "0-3" and broker.annotations[head] == {}
@@ -157,5 +178,4 @@ def test_only_the_front_of_a_deep_queue_is_explained(broker):
     broker.start()
     broker.await_annotation(jobs[51], reason_pending="At least 50 jobs of its queue come first.")
     broker.free(jobs[0])
-    broker.await_annotation(jobs[51],
-                            reason_pending="Needs 4 nodes, and 0 of 4 fit. 4 nodes are in use.")
+    broker.await_annotation(jobs[51], reason_pending=f"Needs 4 nodes, and 0 of 4 fit. 4 {TAKEN}")

@@ -21,8 +21,8 @@ constexpr Budget budget_of_a_pass{64};
 constexpr Duration no_limit = horizon - epoch;
 
 Time time_now() { return std::chrono::floor<Duration>(UnixClock::now()); }
-Time end_at(double expiration) {
-  return expiration == 0 ? horizon : time_at(std::int64_t(expiration));
+Time end_at(double expiration, Time start = time_now()) {
+  return expiration == 0 ? start + planned_without_limit : time_at(std::int64_t(expiration));
 }
 
 double expiration_in(const Value& object, double otherwise = 0) {
@@ -31,8 +31,8 @@ double expiration_in(const Value& object, double otherwise = 0) {
 }
 
 // Flux leaves a stored R as it was, and logs each change of the time limit (Flux RFC 21).
-double expiration_of(const HeldJob& job, Source r) {
-  double expiration = expiration_in(execution_in(read_outline(r)));
+double expiration_of(const HeldJob& job, const Value& execution) {
+  double expiration = expiration_in(execution);
   for_each_piece(job.eventlog, '\n', [&](std::string_view line) {
     if (line.find("resource-update") == std::string_view::npos) return;
     const Document event = read_json({key_of({job.id, "eventlog"}), std::string(line)});
@@ -80,14 +80,10 @@ void Host::update_resources(const Value& update) {
   last_refusal_ = {};
 }
 
-// The jobs that were to end with the instance still do.
 void Host::set_instance_expiration(double expiration) {
-  const Time old_end = end_at(std::exchange(instance_expiration_, expiration));
-  if (old_end == end_at(expiration)) return;
-  std::vector<JobId> ending;
-  for (const auto& [id, booking] : scheduler_.cluster().ledger().bookings())
-    if (booking.plan.window.end == old_end && holds_resources(id)) ending.push_back(id);
-  for (const JobId id : ending) handle(event::SetEnd{id, end_at(expiration)});
+  if (std::exchange(instance_expiration_, expiration) == expiration) return;
+  std::erase_if(ending_with_instance_, [&](JobId id) { return !holds_resources(id); });
+  for (const JobId id : ending_with_instance_) handle(event::SetEnd{id, end_at(expiration)});
 }
 
 void Host::adopt(const HeldJob& job) {
@@ -103,8 +99,16 @@ void Host::adopt(const HeldJob& job) {
   });
   drop_idle_sharing(tree, claims);
   if (claims.empty()) return;
-  handle(event::Adopt{
-      .job = job.id, .claims = std::move(claims), .end = end_at(expiration_of(job, r))});
+
+  const Document outline = read_outline(r);
+  const Value& execution = execution_in(outline);
+  const double expiration = expiration_of(job, execution);
+  const Time start = window_in(execution).start;
+  handle(event::Adopt{.job = job.id,
+                      .claims = std::move(claims),
+                      .end = end_at(expiration, start == epoch ? time_now() : start)});
+  if (end_at(expiration, start) == end_at(instance_expiration_, start))
+    ending_with_instance_.insert(job.id);
 }
 
 bool Host::serve(const Message& request) {
@@ -154,7 +158,7 @@ void Host::alloc(const Message& request) {
                     .priority = double(payload.required("priority").integer())});
     handle(event::Submit{.job = id,
                          .request = compiled,
-                         .estimate = duration,
+                         .estimate = duration == no_limit ? planned_without_limit : duration,
                          .key = key,
                          .queue = jobspec_of(compiled).queue.value_or(""),
                          .not_before = jobspec_of(compiled).begin});
@@ -191,9 +195,11 @@ void Host::prioritize(const Message& request) {
 void Host::free(const Message& request) {
   const Document payload = read_json(source_of(request));
   const JobId id = job_in(payload.root());
-  if (!holds_resources(id)) return;
   const Value* final = payload.root().find("final");
-  if (!final || final->boolean())
+  const bool is_final = !final || final->boolean();
+  if (is_final) ending_with_instance_.erase(id);
+  if (!holds_resources(id)) return;
+  if (is_final)
     handle(event::Ended{id});
   else
     handle(event::Released{id, inventory_.nodes_in(payload.root().required("R"))});
@@ -205,6 +211,7 @@ void Host::set_expiration(const Message& request) {
   const Time end = end_at(seconds_in(payload.root().required("expiration")));
   if (!holds_resources(id)) return broker_.refuse(request, ENOENT, "the job holds no resources");
   handle(event::SetEnd{id, end});
+  ending_with_instance_.erase(id);
   broker_.respond(request);
 }
 
@@ -225,8 +232,13 @@ void Host::update_properties(const Message& request) {
   broker_.respond(request);
 }
 
+// The scheduler's clock never goes back, though the system's may.
+bool Host::is_pass_due() const {
+  return scheduler_.next_wakeup() <= std::max(time_now(), scheduler_.cluster().now());
+}
+
 Delay Host::schedule() {
-  if (scheduler_.next_wakeup() <= time_now()) {
+  if (is_pass_due()) {
     std::vector<const decision::Start*> starts;
     for (const Decision& decision : scheduler_.pass(time_now(), budget_of_a_pass)) {
       if (const auto* start = std::get_if<decision::Start>(&decision)) starts.push_back(start);
@@ -241,17 +253,16 @@ Delay Host::schedule() {
     waiting_.note_changed();
   }
   const Delay until_annotations = waiting_.annotate();
-  const Time wakeup = scheduler_.next_wakeup();
-  // The scheduler's clock never goes back, though the system's may.
-  if (wakeup <= scheduler_.cluster().now()) return Delay{0};
-  return std::min(until_annotations, std::chrono::ceil<Delay>(wakeup - UnixClock::now()));
+  if (is_pass_due()) return Delay{0};
+  return std::min(until_annotations,
+                  std::chrono::ceil<Delay>(scheduler_.next_wakeup() - UnixClock::now()));
 }
 
 Grant Host::grant_for(const WaitingJob& job, const decision::Start& start) const {
   const double now = std::chrono::duration<double>(UnixClock::now().time_since_epoch()).count();
   double expiration = job.duration == no_limit ? 0 : now + double(job.duration.count());
   if (instance_expiration_ > 0 && (expiration == 0 || expiration > instance_expiration_))
-    expiration = instance_expiration_;
+    expiration = std::max(instance_expiration_, now + 1);
   return {now, expiration, start.slots.size()};
 }
 
@@ -265,6 +276,7 @@ void Host::start(std::span<const decision::Start* const> starts) {
     const Grant grant = grant_for(job, *start);
     if (std::optional<JobR> r = inventory_.r_of(id, grant)) {
       handle(event::SetEnd{id, end_at(grant.expiration)});
+      if (job.duration == no_limit) ending_with_instance_.insert(id);
       records.emplace_back(JobRecord{id, "R"}, std::move(r->stored));
       all.push_back({id, std::move(job), std::move(r->bare)});
     } else {

@@ -52,6 +52,7 @@ class Host {
   std::pair<RequestHandle, Duration> request_in(std::string_view jobspec) const;
   std::optional<std::string> why_never(const RequestHandle& request);
   void set_instance_expiration(double expiration);
+  bool is_pass_due() const;
   void start(std::span<const decision::Start* const> starts);
   Grant grant_for(const WaitingJob& job, const decision::Start& start) const;
   void answer(const Granted& granted, const Message& commit);
@@ -63,6 +64,7 @@ class Host {
   Inventory inventory_;
   WaitingJobs waiting_;
   double instance_expiration_ = 0;  // 0 is none
+  std::set<JobId> ending_with_instance_;
   // Jobs often come in runs of one kind. This holds until the machine changes.
   std::pair<RequestHandle, std::string> last_refusal_;
 };

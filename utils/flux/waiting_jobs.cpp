@@ -101,18 +101,34 @@ void WaitingJobs::begin_round() {
   for (const JobId id : std::exchange(outdated_, {})) round_.emplace(jobs_.at(id).key, id);
 }
 
-Annotation WaitingJobs::annotation_of(JobId id, const WaitingJob& job) try {
-  if (!front_.contains(id))
-    return {fmt::format("At least {} jobs of its queue come first.", front_length), job.reserved};
-  const Explanation explanation = scheduler_.explain(id);
-  if (explanation.verdict == Outlook::now)
-    return {"Fits now, but other jobs come first.", job.reserved};
+// A start that lies so far ahead comes of a job that has no limit.
+bool WaitingJobs::is_in_sight(Time start) const {
+  return start < scheduler_.cluster().now() + planned_without_limit / 2;
+}
+
+Annotation WaitingJobs::annotation_of(JobId id, const WaitingJob& job) {
+  Annotation annotation{.start = job.reserved};
+  if (front_.contains(id))
+    explain(id, job, annotation);
+  else
+    annotation.reason = fmt::format("At least {} jobs of its queue come first.", front_length);
+  if (!is_in_sight(annotation.start)) annotation.start = horizon;
+  return annotation;
+}
+
+void WaitingJobs::explain(JobId id, const WaitingJob& job, Annotation& annotation) try {
+  Explanation explanation = scheduler_.explain(id);
+  if (explanation.verdict == Outlook::now) {
+    annotation.reason = "Fits now, but other jobs come first.";
+    return;
+  }
+  if (explanation.at && !is_in_sight(*explanation.at)) explanation.at.reset();
   // Only for a head is the earliest start likely: the jobs before any other will take their share.
-  const bool is_head = line_of(job).begin()->second == id;
-  return {reasons_in_brief(explanation),
-          is_head && job.reserved == horizon ? explanation.at.value_or(horizon) : job.reserved};
+  if (line_of(job).begin()->second == id && job.reserved == horizon)
+    annotation.start = explanation.at.value_or(horizon);
+  annotation.reason = reasons_in_brief(std::move(explanation));
 } catch (const InputError& error) {
-  return {printable(error.what()), job.reserved};
+  annotation.reason = printable(error.what());
 }
 
 }  // namespace canopy::flux

@@ -14,6 +14,10 @@
 
 namespace canopy::flux {
 
+// Plans give a job without a time limit this long. If it had no end, a job that waits for it would
+// have no reservation, and others like it could pass that job for ever.
+inline constexpr Duration planned_without_limit = std::chrono::days{365};
+
 // The annotations of Flux RFC 27.
 struct Annotation {
   std::string reason;
@@ -54,7 +58,9 @@ class WaitingJobs {
 
   std::set<Place>& line_of(const WaitingJob& job);
   void begin_round();
+  bool is_in_sight(Time start) const;
   Annotation annotation_of(JobId id, const WaitingJob& job);
+  void explain(JobId id, const WaitingJob& job, Annotation& annotation);
 
   Broker& broker_;
   Scheduler& scheduler_;
