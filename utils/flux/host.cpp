@@ -89,7 +89,8 @@ void Host::set_instance_expiration(double expiration) {
 void Host::adopt(const HeldJob& job) {
   const std::string name = key_of({job.id, "R"});
   const Source r{name, job.r};
-  std::vector<Claim> claims = inventory_.claims_in(r);
+  const Document outline = read_outline(r);
+  std::vector<Claim> claims = inventory_.claims_in(r, outline);
   const Tree& tree = scheduler_.cluster().tree();
   // What it has freed may be another job's by now, so that must not be adopted even for a moment.
   std::erase_if(claims, [&](const Claim& claim) {
@@ -100,7 +101,6 @@ void Host::adopt(const HeldJob& job) {
   drop_idle_sharing(tree, claims);
   if (claims.empty()) return;
 
-  const Document outline = read_outline(r);
   const Value& execution = execution_in(outline);
   const double expiration = expiration_of(job, execution);
   const Time start = window_in(execution).start;

@@ -51,8 +51,7 @@ event::SetProperties Inventory::changed_properties(const Value& update) const {
   return changed;
 }
 
-std::vector<Claim> Inventory::claims_in(Source r) const {
-  const Document outline = read_outline(r);
+std::vector<Claim> Inventory::claims_in(Source r, const Document& outline) const {
   const Graph& graph = cluster_.graph();
   const Tree& tree = cluster_.tree();
   try {

@@ -27,7 +27,7 @@ class Inventory {
   // From the members `property-add` and `property-remove` (Flux RFC 28).
   event::SetProperties changed_properties(const Value& update) const;
 
-  std::vector<Claim> claims_in(Source r) const;
+  std::vector<Claim> claims_in(Source r, const Document& outline) const;
   // Nothing if the job has no core and no GPU, since R cannot name a node without them.
   std::optional<JobR> r_of(JobId job, const Grant& grant);
 

@@ -11,10 +11,10 @@
 
 #include "match/policies/policy.hpp"
 #include "match/schedule/backfill/queue.hpp"
-#include "match/schedule/verification.hpp"
 #include "resource/text/help.hpp"
 #include "resource/text/input_files.hpp"
 #include "resource/text/number.hpp"
+#include "utils/program.hpp"
 #include "utils/sim/results/progress_bar.hpp"
 #include "utils/sim/results/results.hpp"
 #include "utils/sim/simulate.hpp"
@@ -155,25 +155,11 @@ std::string replay(const Invocation& invocation) {
   return invocation.wants_json ? summary_json(runs) : summary_table(runs);
 }
 
-int give_up(std::string_view cause, int status) {
-  std::fputs(("ERROR: " + printable(cause) + '\n').c_str(), stderr);
-  return status;
-}
-
-int run_program(const std::vector<std::string>& arguments) try {
+std::string run_program(const std::vector<std::string>& arguments) {
   const Invocation invocation = parse(arguments);
-  const std::string text = invocation.wants_help      ? help()
-                           : invocation.wants_version ? "resource-sim (Canopy) " CANOPY_VERSION "\n"
-                                                      : replay(invocation);
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
-    return give_up("cannot write to standard output", 1);
-  return 0;
-} catch (const VerificationError& error) {
-  return give_up(error.what(), 3);
-} catch (const std::bad_alloc&) {
-  return give_up("out of memory", 1);
-} catch (const std::exception& error) {
-  return give_up(error.what(), 1);
+  if (invocation.wants_help) return help();
+  if (invocation.wants_version) return "resource-sim (Canopy) " CANOPY_VERSION "\n";
+  return replay(invocation);
 }
 
 }  // namespace
@@ -183,5 +169,5 @@ int main(int argc, char** argv) {
   // A closed pipe or a file size limit is then a failed write, which is reported like any other.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  return canopy::sim::run_program({argv + 1, argv + argc});
+  return canopy::run_and_report([&] { return canopy::sim::run_program({argv + 1, argv + argc}); });
 }
