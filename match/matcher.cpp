@@ -157,13 +157,17 @@ std::optional<Placement> Matcher::match_in(const Ledger& ledger, const Request& 
 
 Time Matcher::first_start_before(const Ledger& ledger, const Request& request, const Timing& timing,
                                  const Plan& reservation, std::optional<std::uint64_t> planned_at) {
-  const OwnReservation own(ledger.tree(), reservation);
-  StartQuery query{ledger, request.node_mask, timing.duration, &own};
+  StartQuery query{ledger, request.node_mask, timing.duration};
+  Window starts{std::max(ledger.now(), timing.begin), reservation.window.start};
   // Where a job with a tag may go also depends on the other jobs with tags.
   if (planned_at && !request.jobspec.options.colocate)
     query.freed = state_->caches.freed_nodes(ledger).since(ledger, *planned_at);
-  return canopy::first_start_before(query, *request.resources,
-                                    std::max(ledger.now(), timing.begin));
+  if (query.freed) starts = starts_that_use_any(*query.freed, timing.duration, starts);
+  if (starts.start >= starts.end) return horizon;
+  const OwnReservation own(ledger.tree(), reservation);
+  query.reservation = &own;
+  query.deadline = starts.end;
+  return canopy::first_start_before(query, *request.resources, starts.start);
 }
 
 bool Matcher::is_satisfiable(const Ledger& ledger, const Request& request) {

@@ -135,12 +135,14 @@ void Timeline::append_rows(Timeline& source, std::size_t first) {
 void Timeline::summarize_child(std::size_t row) {
   const Timeline& node = child(row);
   *cells(row) = seconds_of(node.time_of(0));
+  const std::size_t width = node.row_width(), size = width * node.rows_;
   for (std::size_t column = 0; column < columns(); ++column) {
-    Amount high = node.highs(0)[column];
-    Amount low = node.lows(0)[column];
-    for (std::size_t inner = 1; inner < node.rows_; ++inner) {
-      high = std::max(high, node.highs(inner)[column]);
-      low = std::min(low, node.lows(inner)[column]);
+    const Amount *const all_highs = node.highs(0) + column, *const all_lows = node.lows(0) + column;
+    Amount high = *all_highs, low = *all_lows;
+#pragma GCC unroll 4
+    for (std::size_t cell = width; cell < size; cell += width) {
+      high = std::max(high, all_highs[cell]);
+      low = std::min(low, all_lows[cell]);
     }
     const Amount base = level_before(row, column);
     levels(row)[column] = base + node.level_before(node.rows_, column);

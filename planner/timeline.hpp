@@ -59,6 +59,10 @@ class Timeline {
     return true;
   }
 
+  // For a caller that will soon ask about the last steps, and has other timelines to read
+  // meanwhile.
+  void prefetch_last_steps() const;
+
   // The first moment of the window at which the column exceeds the limit, or else its end.
   Time first_above(Window window, std::size_t column, Amount limit) const;
   // The first moment of the window at which the column is within the limit, or else its end.
@@ -72,7 +76,11 @@ class Timeline {
   // The same among `starts`. What is in use from `until` on
   // does not count. If there is no such start, the result is not before the end of `starts`.
   Time earliest_among(Window starts, Duration duration, std::span<const Limit> limits,
-                      Time until) const;
+                      Time until) const {
+    if (empty() || limits.empty()) return starts.start;
+    return is_leaf() ? earliest_in_leaf(starts, duration, limits, until)
+                     : earliest_in_tree(starts, duration, limits, until);
+  }
 
  private:
   // A timeline is a node of a B+-tree, and holds a table of rows sorted by time.

@@ -103,23 +103,27 @@ std::optional<Time> Timeline::earliest_within(Time from, Duration duration,
   return earliest_among({from, Time::max()}, duration, {real.data(), real.size()}, Time::max());
 }
 
-Time Timeline::earliest_among(Window starts, Duration duration, std::span<const Limit> limits,
-                              Time until) const {
-  if (empty() || limits.empty()) return starts.start;
-  return is_leaf() ? earliest_in_leaf(starts, duration, limits, until)
-                   : earliest_in_tree(starts, duration, limits, until);
+void Timeline::prefetch_last_steps() const {
+  constexpr std::size_t cells_in_a_line = 8, lines = 6;
+  const std::size_t size = rows_ * row_width();
+  for (std::size_t back = 0; back < std::min(size, lines * cells_in_a_line);
+       back += cells_in_a_line)
+    __builtin_prefetch(&cells_[size - 1 - back]);
 }
 
 // Every window has an end, so the last step goes to zero and is within any limits. Whether a step
 // is within them is hard to predict, so that is worked out without a branch. There are seldom more
-// than two limits, and those two stay in registers.
+// than two limits, and those two stay in registers. The first step is sought from the end: a
+// backlog is planned there, and a bisection would wait for rows that are not in the processor's
+// cache.
 Time Timeline::earliest_in_leaf(Window starts, Duration duration, std::span<const Limit> limits,
                                 Time until) const {
   const std::size_t width = row_width();
   const Time stop = std::min(until, time_of(rows_ - 1));
   const auto scan = [&](auto signs_of_room) {
     Time start = starts.start;
-    const Amount* step = cells(std::max<std::size_t>(rows_through(start), 1) - 1);
+    const Amount* step = cells(rows_ - 1);
+    while (step != cells(0) && time_at(*step) > start) step -= width;
     for (Time time = time_at(*step);
          time < stop && time < start + duration && start < starts.end;) {
       const bool is_over = signs_of_room(step + 1) < 0;

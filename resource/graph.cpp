@@ -45,6 +45,12 @@ const Properties& Graph::properties(VertexId vertex) const {
   return changed == changed_properties_.end() ? vertices_->properties(vertex) : changed->second;
 }
 
+bool Graph::may_have_properties(TypeId wanted) const {
+  return vertices_->types_with_properties().contains(wanted) ||
+         std::ranges::any_of(changed_properties_,
+                             [&](const auto& changed) { return type(changed.first) == wanted; });
+}
+
 void Graph::set_property(VertexId vertex, std::string key, std::optional<std::string> value) {
   Properties& own =
       changed_properties_.try_emplace(vertex, vertices_->properties(vertex)).first->second;

@@ -108,6 +108,8 @@ class Graph {
   bool shows_units() const { return shows_units_; }
 
   const Properties& properties(VertexId vertex) const;
+  // If not, no vertex of the type has any.
+  bool may_have_properties(TypeId type) const;
   // Without a value, the vertex loses the property.
   void set_property(VertexId vertex, std::string key, std::optional<std::string> value);
   Status status(VertexId vertex) const {

@@ -88,7 +88,9 @@ void VertexTable::set_name(VertexId vertex, std::string_view name) {
 }
 
 void VertexTable::set_properties(VertexId vertex, const Properties& properties) {
-  if (properties != this->properties(vertex)) properties_.set(vertex, properties);
+  if (properties == this->properties(vertex)) return;
+  properties_.set(vertex, properties);
+  types_with_properties_.insert(kind(vertex).type);
 }
 
 }  // namespace canopy

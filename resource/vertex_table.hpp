@@ -88,6 +88,7 @@ class VertexTable {
     return index < uniq_ids_.size() ? uniq_ids_[index] : std::int64_t(index_of(vertex));
   }
   const Properties& properties(VertexId vertex) const;
+  const std::set<TypeId>& types_with_properties() const { return types_with_properties_; }
 
   std::string name(VertexId vertex) const;
   void append_name(VertexId vertex, std::string& out) const {
@@ -145,7 +146,7 @@ class VertexTable {
   NumberColumn uniq_ids_;
   std::size_t first_own_uniq_id_ = 0;
   SparseColumn<std::string> own_names_;
-  std::set<TypeId> types_with_own_names_;
+  std::set<TypeId> types_with_own_names_, types_with_properties_;
   SparseColumn<Properties> properties_;
 };
 

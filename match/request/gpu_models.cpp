@@ -7,6 +7,7 @@ namespace canopy {
 GpuModels::GpuModels(const Ledger& ledger) {
   const Tree& tree = ledger.tree();
   const TypeId gpu = ledger.graph().gpu_type();
+  if (!ledger.graph().may_have_properties(gpu)) return;
   std::vector<TreePosition> gpus;  // of the node that the walk is in
   const auto visit = [&](const auto& self, TreePosition parent) -> void {
     const BlockRange blocks = tree.blocks(parent);

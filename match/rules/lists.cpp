@@ -38,15 +38,25 @@ bool take_best(Attempt& attempt, const Entry& entry, TreePosition scope, Selecti
   return amount && take(attempt, candidates, *amount, selection);
 }
 
+// Gives nothing if only a search can tell.
+std::optional<bool> is_met_by_count(const Attempt& attempt, const Entry& entry,
+                                    TreePosition scope) {
+  const auto count = attempt.finder.count_beneath(attempt, entry, scope, entry.least);
+  return count ? std::optional(*count >= entry.least) : std::nullopt;
+}
+
 // Entries that cannot get in each other's way are all sought at once.
 bool settle_together(Attempt& attempt, const EntryList& list, TreePosition scope, bool only_counts,
                      Selection& selection) {
   FewOf<CandidateQuery> queries;
-  for (const Entry& entry : list.entries)
-    queries.push_back(query_for(attempt, entry, scope, true, only_counts));
-  return find_candidates(attempt, {queries.data(), queries.size()}, scope) &&
-         std::ranges::all_of(list.entries, [&](const Entry& entry) {
-           return take_best(attempt, entry, scope, selection);
+  for (const Entry& entry : list.entries) {
+    const auto is_met = only_counts ? is_met_by_count(attempt, entry, scope) : std::nullopt;
+    if (is_met == false) return false;
+    if (!is_met) queries.push_back(query_for(attempt, entry, scope, true, only_counts));
+  }
+  return (queries.empty() || find_candidates(attempt, {queries.data(), queries.size()}, scope)) &&
+         std::ranges::all_of(queries, [&](const CandidateQuery& query) {
+           return take_best(attempt, *query.entry, scope, selection);
          });
 }
 
@@ -66,8 +76,7 @@ bool settle_in_turn(Attempt& attempt, const EntryList& list, const FewOf<const E
         order.size() == 1 && entry->is_slot && !entry->is_wide && entry->with.is_plain;
     const bool affects_later = list.competes && entry != order.back();
     if (only_counts && !list.competes)
-      if (const auto count = attempt.finder.count_beneath(attempt, *entry, scope, entry->least))
-        return *count >= entry->least;
+      if (const auto is_met = is_met_by_count(attempt, *entry, scope)) return *is_met;
     const CandidateQuery query =
         query_for(attempt, *entry, scope, may_stop_early, only_counts && !affects_later);
     const bool has_candidates = entry->is_slot && attempt.which != Try::greedy

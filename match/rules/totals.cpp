@@ -29,8 +29,12 @@ std::optional<Picks> settle_totals(Attempt& attempt, const Variant& variant) {
   std::vector<Candidate> nodes;
   std::vector<Amounts> supplies;
   std::vector<std::size_t> chosen;
-  for (Amount wanted = top.least; chosen.empty(); wanted = capped_product(wanted, 2)) {
-    const CandidateList best = candidates_in(top, nowhere, wanted);
+  // An uneven spread mostly takes a few rounds, so one search serves three.
+  CandidateList best;
+  for (Amount wanted = top.least, sought = 0; chosen.empty(); wanted = capped_product(wanted, 2)) {
+    if (sought < wanted)
+      best =
+          candidates_in(top, nowhere, sought = capped_product(wanted, variant.is_uneven ? 4 : 1));
     const std::size_t known = nodes.size(), count = std::min<std::size_t>(wanted, best.left.size());
     if (count == known || best.supply < top.least) return std::nullopt;
     nodes.insert(nodes.end(), best.left.begin() + known, best.left.begin() + count);

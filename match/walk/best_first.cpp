@@ -90,6 +90,8 @@ class BestFirst {
     const bool learns = !pruner_.is_for_later() || block_bound(block) == unknown_key;
     const Mask unpruned = learns ? cache_.unpruned(entry_, block) : eligible;
     if (eligible == 0 && unpruned != 0 && cache_.bound(block) != unknown_key) return;
+    // For a new kind of request, most of the best blocks are full, which the heap is slow to find.
+    const bool is_new = cache_.is_new();
     Key bound = worst_key;
     for (Mask left = unpruned; left != 0;) {
       const unsigned bit = pop_lowest(left);
@@ -97,6 +99,9 @@ class BestFirst {
       const bool is_eligible = (eligible >> bit & 1) != 0;
       if (is_ancestor(position) && !is_ranked_as_one(position)) {
         bound = std::min(bound, push_blocks(position, is_eligible));
+      } else if (is_new && !tree_.class_of(position).multi_parent &&
+                 !cache_.availability().has_room(entry_, position)) {
+        cache_.prune({block, bit});
       } else {
         const Key key = vertex_bound(position);
         // At the start of a reservation few have room, and the heap costs more than the test.

@@ -4,6 +4,16 @@
 
 namespace canopy {
 
+Window starts_that_use_any(std::span<const FreedNode> nodes, Duration duration, Window starts) {
+  Window all{starts.end, starts.start};
+  for (const FreedNode& node : nodes) {
+    const Window own = node.starts_that_use_it(duration, starts.end);
+    const Time first = std::max(own.start, starts.start);
+    if (first < own.end) all = {std::min(all.start, first), std::max(all.end, own.end)};
+  }
+  return all;
+}
+
 FreedNodes::FreedNodes(const Ledger& ledger)
     : changes_seen_(ledger.planners().change_count()), complete_from_(changes_seen_) {}
 
@@ -24,7 +34,11 @@ void FreedNodes::catch_up(const Ledger& ledger) {
     for (auto [id, members] : tree.groups(change.block)) {
       const SubtreeClass& subtree = tree.class_of(id);
       if ((members &= change.members) == 0) continue;
-      if (subtree.has_nodes && change.reaches_down) complete_from_ = number + 1;
+      const bool is_beside_nodes =
+          !subtree.is_node && !subtree.has_nodes &&
+          tree.node_above(tree.member(change.block, std::countr_zero(members))) == nowhere;
+      if (is_beside_nodes || (subtree.has_nodes && change.reaches_down))
+        complete_from_ = number + 1;
       if (!subtree.is_node) continue;
       while (members != 0)
         freed_.push_back({number, tree.member(change.block, pop_lowest(members)), change.window});

@@ -14,7 +14,14 @@ struct FreedNode {
   std::uint64_t change;  // its number in the journal
   TreePosition node;
   Window window;
+
+  Window starts_that_use_it(Duration duration, Time deadline) const {
+    return {window.start - duration + Duration{1}, std::min(window.end, deadline)};
+  }
 };
+
+// From the first to the last of `starts` at which a job could use one of them. It may be empty.
+Window starts_that_use_any(std::span<const FreedNode> nodes, Duration duration, Window starts);
 
 // It holds until vertices join or leave.
 class FreedNodes {
@@ -22,7 +29,7 @@ class FreedNodes {
   explicit FreedNodes(const Ledger& ledger);
 
   // Those since the journal had that many changes. Gives nothing if that is too long ago, or if a
-  // whole rack has been freed since.
+  // whole rack or something outside nodes has been freed since.
   std::optional<std::span<const FreedNode>> since(const Ledger& ledger, std::uint64_t changes);
 
  private:

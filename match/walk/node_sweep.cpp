@@ -52,12 +52,15 @@ bool NodeSweep::suits(const Ledger& ledger, const Entry& entry) {
   return has_nodes;
 }
 
-NodeSweep::NodeSweep(const StartQuery& query, const Entry& entry, const Goal& goal)
+NodeSweep::NodeSweep(const StartQuery& query, const Entry& entry, const Goal& goal,
+                     std::pmr::memory_resource& memory)
     : query_(query),
       tree_(query.ledger.tree()),
       planners_(query.ledger.planners()),
       entries_{&entry},
-      goal_(goal) {}
+      goal_(goal),
+      ready_(&memory),
+      waiting_(&memory) {}
 
 bool NodeSweep::also_serve(const Entry& other) {
   const Entry& own = *entries_.front();
@@ -78,7 +81,11 @@ bool NodeSweep::also_serve(const Entry& other) {
 inline std::uint32_t NodeSweep::kind_of(SubtreeClassId id) {
   std::uint32_t& known = kinds_by_class_[index_of(id)];
   if (known == 0) {
-    kinds_.push_back(make_kind(tree_.class_of(id)));
+    const SubtreeClass& subtree = tree_.class_of(id);
+    const Entry& entry = *entries_.front();
+    kinds_.push_back(make_kind(subtree));
+    goes_by_totals_ &= !entry.fit(subtree).must_be_vacant &&
+                       (kinds_.back().weight > 0 || !entry.is_large_enough(subtree));
     known = kinds_.size();
   }
   return known - 1;
@@ -88,17 +95,6 @@ NodeSweep::NodeKind NodeSweep::make_kind(const SubtreeClass& subtree) const {
   NodeKind kind{0, entries_.front()->limits(subtree)};
   for (const Entry* entry : entries_)
     kind.weight = std::max(kind.weight, vertex_weight(query_.ledger, *entry, subtree));
-  if (goal_.share) {
-    const auto total = subtree.total_index(goal_.share->type);
-    const Amount most = total ? subtree.totals[*total].amount - goal_.share->amount : -1;
-    if (most < 0) kind.weight = 0;
-    const std::size_t column = AggregatePlanners::column_of_total(total.value_or(0));
-    const auto limit = std::ranges::find(kind.limits, column, &Timeline::Limit::column);
-    if (limit == kind.limits.end())
-      kind.limits.push_back({column, most});
-    else
-      limit->most = std::min(limit->most, most);
-  }
   return kind;
 }
 
@@ -133,9 +129,10 @@ void NodeSweep::add_freed_nodes(Time from) {
   const Entry& entry = *entries_.front();
   ready_.reserve(query_.freed->size());
   waiting_.reserve(ready_.capacity());
-  for (const auto& [change, node, window] : *query_.freed) {
-    const Window starts{window.start - query_.duration + Duration{1}, window.end};
-    if (starts.start >= query_.deadline() || starts.end <= from) continue;
+  for (const FreedNode& freed : *query_.freed) {
+    const TreePosition node = freed.node;
+    const Window starts = freed.starts_that_use_it(query_.duration, query_.deadline);
+    if (starts.end <= std::max(starts.start, from)) continue;
     const BlockBit at = tree_.block_bit(node);
     const Group group{tree_.class_id(node), at.mask() & ~planners_.down(at.block)};
     if (admitted_members(tree_, entry, query_.node_mask, at.block, group) == 0) continue;
@@ -146,7 +143,7 @@ void NodeSweep::add_freed_nodes(Time from) {
 
 inline void NodeSweep::add_node(TreePosition position, std::uint32_t kind, Window starts,
                                 bool may_be_held) {
-  starts.end = std::min(starts.end, query_.deadline());
+  starts.end = std::min(starts.end, query_.deadline);
   ready_.emplace_back(starts, position, kind,
                       query_.reservation && query_.reservation->uses(position), may_be_held);
   ready_weight_ += kinds_[kind].weight;
@@ -159,20 +156,21 @@ Time NodeSweep::first_from(Time time) {
   }
   if (found_ && time <= *found_) return *found_;
   busy_.clear();
-  while (time < query_.deadline()) {
-    while (!waiting_.empty() && waiting_.front().starts.start <= time) call_next();
+  while (time < query_.deadline) {
+    while (next_waiting() <= time) call_next();
     keep_those_with_room(time);
     if (ready_weight_ >= goal_.need) {
-      const Time next = first_with_totals(time);
-      if (next == time && (!goal_.looks_inside || have_enough(time))) return *(found_ = time);
+      if (!first_with_room_) first_with_room_ = time;
+      if (const Time later = first_with_totals(time); later > time) {
+        time = later;
+        continue;
+      }
+      if (!goal_.looks_inside || have_enough(time)) return *(found_ = time);
       // Until then, the nodes that are ready gain nothing and no other joins them.
-      if (ready_weight_ >= goal_.need)
-        time = std::min(next == time ? next_change_inside(time) : next,
-                        waiting_.empty() ? horizon : waiting_.front().starts.start);
+      if (ready_weight_ >= goal_.need) time = std::min(next_change_inside(time), next_waiting());
     }
     while (ready_weight_ < goal_.need) {
-      if (waiting_.empty()) return *(found_ = horizon);
-      time = waiting_.front().starts.start;
+      if ((time = next_waiting()) == horizon) return *(found_ = horizon);
       call_next();
     }
   }
@@ -180,11 +178,10 @@ Time NodeSweep::first_from(Time time) {
 }
 
 // Takes a node that is leaving ready_. The caller puts the heap in order.
-inline void NodeSweep::wait(Node node, Time until) {
+inline void NodeSweep::wait(const Node& node, Time until) {
   ready_weight_ -= weight_of(node);
   if (until >= node.starts.end) return;
-  node.starts.start = until;
-  waiting_.push_back(node);
+  waiting_.emplace_back(node).starts.start = until;
 }
 
 void NodeSweep::call_next() {
@@ -197,8 +194,13 @@ void NodeSweep::call_next() {
 // Keeps the nodes for which first_start(node) is `time`, and has the others wait for theirs.
 template <class FirstStart>
 void NodeSweep::keep_ready(Time time, FirstStart first_start) {
+  constexpr std::size_t look_ahead = 8, many = 128;
+  const std::size_t count = ready_.size();
   std::size_t kept = 0, in_order = waiting_.size();
-  for (const Node& node : ready_) {
+  for (std::size_t i = 0; i < count; ++i) {
+    if (count > many && i + look_ahead < count && tree_.is_branch(ready_[i + look_ahead].position))
+      timeline_of(ready_[i + look_ahead]).prefetch_last_steps();
+    const Node& node = ready_[i];
     const Time first = first_start(node);
     if (first == time)
       ready_[kept++] = node;
@@ -234,7 +236,7 @@ inline Time NodeSweep::first_by_totals(const Node& node, Time time, Time far_eno
   };
   time = unheld_from(time);
   if (!tree_.is_branch(node.position)) return time;
-  const Timeline& timeline = planners_.timeline(tree_.branch(node.position));
+  const Timeline& timeline = timeline_of(node);
   const ColumnLimits& limits = kinds_[node.kind].limits;
   const Time end = std::min(node.starts.end, far_enough);
   while (time < end) {
@@ -249,8 +251,7 @@ inline Time NodeSweep::first_by_totals(const Node& node, Time time, Time far_eno
 
 PlannerAvailability NodeSweep::availability(const Node& node, Time start) const {
   const Window window = window_from(start, query_.duration);
-  return {query_.ledger, window,
-          node.is_reserved && window.end > query_.deadline() ? query_.reservation : nullptr};
+  return {query_.ledger, window, window.end > counts_until(node) ? query_.reservation : nullptr};
 }
 
 // Totals can be free all along while no one core is, so this looks inside the nodes.
@@ -269,27 +270,49 @@ bool NodeSweep::have_enough(Time time) {
   return supply >= goal_.need && (goal_.totals.empty() || have_totals_inside(time));
 }
 
-// The time itself if, by their planners, the richest nodes have each total between them. Otherwise
-// the first at which one of them may have more.
+// The time itself if, by their planners, the richest nodes have each total between them. If they
+// do not, one node must make up at least an even share of what is missing: beyond what it has now,
+// and beyond the poorest of those, whose place it would take.
 Time NodeSweep::first_with_totals(Time time) const {
-  boost::container::small_vector<Amount, 32> supplies(ready_.size());
   for (const Entry& total : goal_.totals) {
-    Time next = horizon;
-    std::ranges::transform(ready_, supplies.begin(), [&](const Node& node) -> Amount {
-      const SubtreeClass& subtree = tree_.class_of(node.position);
-      const auto index = subtree.total_index(total.type);
-      if (!index) return 0;
-      const Timeline& timeline = planners_.timeline(tree_.branch(node.position));
-      const std::size_t column = AggregatePlanners::column_of_total(*index);
-      const Amount peak = timeline.peak(window_on(node, time), column);
-      if (peak > 0) next = std::min(next, timeline.first_within({time, next}, column, peak - 1));
-      return subtree.totals[*index].amount - peak;
-    });
-    const Amount richest = sum_of_largest({supplies.data(), supplies.size()}, goal_.need);
-    if (capped_product(richest, total.largest_factor()) < total.target)
-      return std::max(next, query_.ledger.next_event(time + Duration{1}));
+    boost::container::small_vector<Amount, 32> supplies;
+    for (const Node& node : ready_) supplies.push_back(supply_by_totals(node, total.type, time));
+    auto richest = supplies;
+    const Amount missing = divide_up(total.target, total.largest_factor()) -
+                           sum_of_largest({richest.data(), richest.size()}, goal_.need);
+    if (missing <= 0) continue;
+    const Amount share = divide_up(missing, goal_.need);
+    const Amount poorest = *std::min_element(
+        richest.begin(), richest.begin() + std::min(goal_.need, std::ssize(richest)));
+    Time next = query_.deadline;
+    for (std::size_t i = 0; i < ready_.size(); ++i)
+      next = first_with_supply(ready_[i], {total.type, std::max(supplies[i], poorest) + share},
+                               {time, next});
+    for (const Node& node : waiting_)
+      next = first_with_supply(node, {total.type, poorest + share}, {node.starts.start, next});
+    return next;
   }
   return time;
+}
+
+Amount NodeSweep::supply_by_totals(const Node& node, TypeId type, Time start) const {
+  const SubtreeClass& subtree = tree_.class_of(node.position);
+  const auto total = subtree.total_index(type);
+  if (!total) return 0;
+  const Window window{start, std::min(start + query_.duration, counts_until(node))};
+  return subtree.totals[*total].amount -
+         timeline_of(node).peak(window, AggregatePlanners::column_of_total(*total));
+}
+
+// Gives the end of `starts` if there is none among them.
+Time NodeSweep::first_with_supply(const Node& node, Total supply, Window starts) const {
+  const SubtreeClass& subtree = tree_.class_of(node.position);
+  const auto total = subtree.total_index(supply.type);
+  if (starts.start >= starts.end || !total) return starts.end;
+  const Timeline::Limit limit = EntryFit::Need{*total, supply.amount}.limit_in(subtree);
+  if (limit.most < 0) return starts.end;
+  return std::min(starts.end, timeline_of(node).earliest_among(starts, query_.duration, {&limit, 1},
+                                                               counts_until(node)));
 }
 
 // The nodes that have the cores need not be those that have the memory.

@@ -3,6 +3,8 @@
 // asked for seldom, and a schedule that changes much.
 #pragma once
 
+#include <memory_resource>
+
 #include "match/walk/freed_nodes.hpp"
 #include "match/walk/indexed_entry.hpp"
 
@@ -18,7 +20,7 @@ struct StartQuery {
   // If known, all that has been freed since the job could last not start before it.
   std::optional<std::span<const FreedNode>> freed{};
 
-  Time deadline() const { return reservation ? reservation->start() : horizon; }
+  Time deadline = horizon;  // no start from then on is of use
 };
 
 class NodeSweep final : public KnownVacancies {
@@ -27,7 +29,6 @@ class NodeSweep final : public KnownVacancies {
   struct Goal {
     Amount need = 1;                  // of the entry's weight
     std::span<const Entry> totals{};  // that so many nodes must have between them
-    std::optional<Total> share{};     // that a node must have free to count
     bool counts_only_freed = false;   // nodes, at the times that touch what was freed
     bool looks_inside = true;  // if not, the need is 1 and the totals of any node can meet it
   };
@@ -35,7 +36,8 @@ class NodeSweep final : public KnownVacancies {
   // Whether the vertices that count for the entry are nodes, and not all that lies in them.
   static bool suits(const Ledger& ledger, const Entry& entry);
 
-  NodeSweep(const StartQuery& query, const Entry& entry, const Goal& goal);
+  NodeSweep(const StartQuery& query, const Entry& entry, const Goal& goal,
+            std::pmr::memory_resource& memory);
 
   // If the totals of the nodes cannot tell the other entry from this one, takes it on as an
   // alternative and returns true.
@@ -44,6 +46,9 @@ class NodeSweep final : public KnownVacancies {
   // The first possible start that is not before `time`, or else the horizon. No start before one
   // that was asked for is ever given.
   Time first_from(Time time);
+  // The first time of those asked for at which the totals of enough nodes had room, if nothing but
+  // those totals has ruled out a node.
+  std::optional<Time> floor() const { return goes_by_totals_ ? first_with_room_ : std::nullopt; }
   Mask not_ruled_out(BlockId block, Window window) const override;
 
  private:
@@ -70,16 +75,17 @@ class NodeSweep final : public KnownVacancies {
   void add_all_nodes(Time from);
   void add_freed_nodes(Time from);
   void add_node(TreePosition position, std::uint32_t kind, Window starts, bool may_be_held);
-  void wait(Node node, Time until);
+  void wait(const Node& node, Time until);
+  Time next_waiting() const { return waiting_.empty() ? horizon : waiting_.front().starts.start; }
   void call_next();
   void list_busy() const;
   Amount weight_of(const Node& node) const { return kinds_[node.kind].weight; }
   // The totals of a node do not tell whose they are, so from its own start on they do not count.
   Time counts_until(const Node& node) const {
-    return node.is_reserved ? query_.deadline() : horizon;
+    return node.is_reserved ? query_.reservation->start() : horizon;
   }
-  Window window_on(const Node& node, Time start) const {
-    return {start, std::min(start + query_.duration, counts_until(node))};
+  const Timeline& timeline_of(const Node& node) const {
+    return planners_.timeline(tree_.branch(node.position));
   }
   PlannerAvailability availability(const Node& node, Time start) const;
   Time first_by_totals(const Node& node, Time time, Time far_enough) const;
@@ -88,6 +94,8 @@ class NodeSweep final : public KnownVacancies {
   void keep_those_with_room(Time time);
   bool have_enough(Time time);
   Time first_with_totals(Time time) const;
+  Amount supply_by_totals(const Node& node, TypeId type, Time start) const;
+  Time first_with_supply(const Node& node, Total supply, Window starts) const;
   bool have_totals_inside(Time time) const;
   Time next_change_inside(Time time) const;
 
@@ -101,9 +109,10 @@ class NodeSweep final : public KnownVacancies {
   boost::container::small_vector<std::uint32_t, 64> kinds_by_class_;  // 0 until it is needed
   // Those that are not known to be busy at the time that is tried, and a heap of the others with
   // the earliest on top.
-  std::vector<Node> ready_, waiting_;
+  std::pmr::vector<Node> ready_, waiting_;
   Key ready_weight_ = 0;
-  std::optional<Time> found_;
+  std::optional<Time> found_, first_with_room_;
+  bool goes_by_totals_ = query_.node_mask.admits_all();
   mutable std::vector<Busy> busy_;  // all but ready_, by rising block, once the walk asks
 };
 

@@ -14,6 +14,7 @@ PruneCache::PruneCache(const Ledger& ledger, bool is_idle, KeysFollow keys_follo
 void PruneCache::catch_up(const Ledger& ledger) {
   availability_ =
       PlannerAvailability(ledger, is_idle_ ? std::nullopt : std::optional(instant(ledger.now())));
+  ++searches_;
   if (is_idle_) return;
   pruned_.grow(ledger.tree().block_count());
   block_bounds_.grow(ledger.tree().block_count());

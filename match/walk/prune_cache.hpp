@@ -17,6 +17,8 @@ class PruneCache {
   void catch_up(const Ledger& ledger);
   const PlannerAvailability& availability() const { return availability_; }
   std::size_t bytes() const;
+  // Whether it serves its first search.
+  bool is_new() const { return searches_ <= 1; }
 
   // The members with no candidate at or beneath them.
   Mask pruned(BlockId block) const { return pruned_[index_of(block)]; }
@@ -49,7 +51,7 @@ class PruneCache {
   KeysFollow keys_follow_;
   Time next_start_ = epoch;  // of a reservation, which moves keys without a change in the journal
   PlannerAvailability availability_;
-  std::uint64_t changes_seen_;
+  std::uint64_t changes_seen_, searches_ = 0;
   PagedArray<Mask> pruned_;
   PagedArray<Key> block_bounds_, host_bounds_;
 };

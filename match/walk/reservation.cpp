@@ -23,8 +23,12 @@ std::vector<Window> intersect(std::span<const Window> ones, std::span<const Wind
 // The times at which one variant might start.
 class PossibleStarts {
  public:
-  PossibleStarts(const StartQuery& query, const Variant& variant)
-      : query_(query), ledger_(query.ledger), variant_(variant) {}
+  PossibleStarts(const StartQuery& query, const Variant& variant, std::pmr::memory_resource& memory)
+      : query_(query),
+        ledger_(query.ledger),
+        variant_(variant),
+        memory_(memory),
+        sweeps_(&memory) {}
 
   void keep_within(std::vector<Window> ranges) {
     ranges_ = ranges_ ? intersect(*ranges_, ranges) : std::move(ranges);
@@ -44,12 +48,13 @@ class PossibleStarts {
     }
     if (!variant_.is_uneven || &entry != &variant_.top.entries.front())
       return sweep(entry, {need_});
-    // Nearly any node can serve an uneven share, but for each total some node has an even one.
-    for (const Entry& total : variant_.totals.entries)
-      sweep(entry,
-            {.share = Total{total.type, divide_up(total.target / total.largest_factor(), need_)},
-             .looks_inside = false});
     return sweep(entry, {need_, variant_.totals.entries});
+  }
+
+  // For a job that is just the one sweep, and may start at any time after now.
+  void share_floors(StartFloors& floors, const IndexedEntry& indexed) {
+    demand_ = StartFloors::demand_of(ledger_, indexed, query_.duration);
+    floors_ = &floors;
   }
 
   // The sweep that now stands for the other variant too, if the totals cannot tell them apart.
@@ -64,7 +69,19 @@ class PossibleStarts {
   // The first that is now or the start or end of a job, and is not before `time`, or else the
   // horizon. Calls must not go back in time.
   Time first_from(Time time) {
-    while (time < query_.deadline()) {
+    if (!demand_) return first_allowed(time);
+    const bool is_from_now = time == ledger_.now() + Duration{1};
+    const Time floor = floors_->floor_of(*demand_);
+    const Time first = first_allowed(std::max(time, floor));
+    if (const auto own = sweeps_.back().floor(); is_from_now && own > floor)
+      floors_->note(*demand_, *own);
+    demand_.reset();
+    return first;
+  }
+
+ private:
+  Time first_allowed(Time time) {
+    while (time < query_.deadline) {
       Time allowed = first_by_totals(first_in_ranges(time));
       if (allowed > ledger_.now()) allowed = ledger_.next_event(allowed);
       for (NodeSweep& each : sweeps_)
@@ -76,9 +93,8 @@ class PossibleStarts {
     return horizon;
   }
 
- private:
   NodeSweep& sweep(const Entry& entry, const NodeSweep::Goal& goal) {
-    return sweeps_.emplace_back(query_, entry, goal);
+    return sweeps_.emplace_back(query_, entry, goal, memory_);
   }
 
   Time first_in_ranges(Time time) {
@@ -88,22 +104,25 @@ class PossibleStarts {
   }
 
   Time first_by_totals(Time time) const {
-    // The caller that seeks an earlier start has begun with the totals, and the nodes say more.
-    if (!ledger_.tree().is_branch(root_position) || (query_.reservation && !sweeps_.empty()))
-      return time;
+    // The caller that seeks an earlier start has begun with the totals. For a job of one node, the
+    // nodes say more and cost less.
+    if (!ledger_.tree().is_branch(root_position) || (query_.reservation && need_ == 1)) return time;
     const Timeline& root = ledger_.planners().timeline(ledger_.tree().branch(root_position));
-    return root.earliest_among({time, query_.deadline()}, query_.duration,
+    return root.earliest_among({time, query_.deadline}, query_.duration,
                                {variant_.root_limits.data(), variant_.root_limits.size()},
-                               query_.deadline());
+                               query_.reservation ? query_.reservation->start() : horizon);
   }
 
   const StartQuery& query_;
   const Ledger& ledger_;
   const Variant& variant_;
+  std::pmr::memory_resource& memory_;
   Amount need_ = 0;
+  StartFloors* floors_ = nullptr;
+  std::optional<StartFloors::Demand> demand_;  // until the first start has been sought
   std::optional<std::vector<Window>> ranges_;
   std::size_t next_ = 0;
-  std::list<NodeSweep> sweeps_;
+  std::pmr::list<NodeSweep> sweeps_;
   std::optional<RunSweep> runs_;
 };
 
@@ -134,7 +153,7 @@ class StartFinder {
   void add(const Variant& variant) {
     // The planners and the journal name only the parent through which a vertex was booked.
     if (ledger_.tree().class_of(root_position).multi_parent) {
-      by_variant_.emplace_back(query_, variant);
+      by_variant_.emplace_back(query_, variant, memory_);
       return;
     }
     const FewOf<IndexedEntry> entries = entries_to_index(variant, ledger_);
@@ -149,11 +168,13 @@ class StartFinder {
         return;
       }
     last_is_one_sweep_ = is_one_sweep;
-    PossibleStarts& starts = by_variant_.emplace_back(query_, variant);
+    PossibleStarts& starts = by_variant_.emplace_back(query_, variant, memory_);
     for (const IndexedEntry& indexed : to_sweep)
       vacancies_.emplace_back(indexed.entry, &starts.sweep_nodes(indexed, is_one_sweep));
-    if (caches_)
-      for (const IndexedEntry& indexed : to_index) use_index(variant, indexed, starts);
+    if (!caches_) return;
+    for (const IndexedEntry& indexed : to_index) use_index(variant, indexed, starts);
+    if (is_one_sweep && variant.totals.entries.empty())
+      starts.share_floors(caches_->start_floors(ledger_), to_sweep.front());
   }
 
   // Whether the job takes nothing but the entry's vertices, and so nothing outside nodes.
@@ -223,7 +244,10 @@ class StartFinder {
   const Ledger& ledger_;
   const SearchContext* context_;
   SearchCaches* caches_;
-  std::list<PossibleStarts> by_variant_;
+  // Under conservative backfill, a finder is made for each waiting job after each end.
+  std::array<std::byte, 16384> buffer_;
+  std::pmr::monotonic_buffer_resource memory_{buffer_.data(), buffer_.size()};
+  std::pmr::list<PossibleStarts> by_variant_{&memory_};
   bool last_is_one_sweep_ = false;
   FewOf<StartTimeIndexes::value_type> vacancies_;
 };

@@ -8,6 +8,7 @@
 #include "match/walk/key_floors.hpp"
 #include "match/walk/prune_cache.hpp"
 #include "match/walk/region_supplies.hpp"
+#include "match/walk/start_floors.hpp"
 #include "match/walk/start_time_index.hpp"
 
 namespace canopy {
@@ -31,6 +32,11 @@ class SearchCaches {
 
   RegionSupplies& region_supplies(const Ledger& ledger, const std::string& kind, bool is_idle) {
     return up_to_date(region_supplies_.try_emplace(kind, ledger, is_idle).first->second, ledger);
+  }
+
+  StartFloors& start_floors(const Ledger& ledger) {
+    start_floors_.catch_up(ledger);
+    return start_floors_;
   }
 
   KeyFloors& key_floors() { return key_floors_; }
@@ -87,6 +93,7 @@ class SearchCaches {
     for (auto& by_kind : prune_caches_) by_kind.clear();
     region_supplies_.clear();
     start_times_.clear();
+    start_floors_ = {};
   }
 
   // Starts afresh once there are so many kinds of entry that their indexes outgrow the machine.
@@ -107,6 +114,7 @@ class SearchCaches {
   std::unordered_map<std::string, PruneCache> prune_caches_[2];  // by is_idle
   std::unordered_map<std::string, StartTimeIndex> start_times_;
   std::unordered_map<std::string, RegionSupplies> region_supplies_;
+  StartFloors start_floors_;
   KeyFloors key_floors_;
   std::optional<FreedNodes> freed_nodes_;
   std::uint64_t class_numbering_ = 0;

@@ -124,12 +124,19 @@ void Walk::find_in_node(Attempt& attempt, const CandidateQuery& query, TreePosit
   DepthFirstVisitor(attempt, pruner_, {&query, 1}).visit(node, progress);
 }
 
-// For like leaves in a node, the masks that the estimate counts are all that can bar one.
+// For like leaves in a node, the masks that the estimate counts are all that can bar one. And all
+// the room that it finds in a node's only pool can be had.
 std::optional<Amount> Walk::count_beneath(const Attempt& attempt, const Entry& entry,
                                           TreePosition scope, Amount enough) const {
-  if (scope == nowhere || tree_.class_of(scope).has_nodes || tree_.class_of(scope).multi_parent ||
-      !entry.takes_leaves || !entry.is_uniform() || !attempt.is_unencumbered() ||
-      search_.context.node_mask.closes_gpus())
+  if (scope == nowhere || !attempt.is_unencumbered() || search_.context.node_mask.closes_gpus())
+    return std::nullopt;
+  const SubtreeClass& subtree = tree_.class_of(scope);
+  const auto has_one_pool = [&] {
+    return entry.draws_parts && entry.with.entries.empty() &&
+           capped_product(subtree.total(entry.type), entry.largest_factor()) / 2 < entry.lightest;
+  };
+  if (subtree.has_nodes || subtree.multi_parent ||
+      !((entry.takes_leaves && entry.is_uniform()) || has_one_pool()))
     return std::nullopt;
   return supply_in(availability(), entry, scope, enough);
 }
