@@ -27,8 +27,6 @@ struct Newcomers {
     for (const VertexId child : graft.graph.children(only_subsystem, vertex)) {
       if (!graft.is_new(child)) continue;
       const Kind& kind = graft.graph.kind(child);
-      // Any number of such sizes add up within 63 bits, beside a total that is within 62.
-      constexpr Amount largest_size = unlimited / 2 / parts_per_unit / Amount{limits::vertices};
       fit &= depth < tree.height() && tree.class_of(parent).total_index(kind.type) &&
              (!kind.divisible || tree.scale(kind.type) > 1) && kind.size <= largest_size &&
              tree.class_of(root_position).total(kind.type) <= unlimited / 2;
@@ -41,6 +39,8 @@ struct Newcomers {
   const Tree& tree;
   const Graft& graft;
   TreePosition parent;
+  // All the graft's sizes add up within 63 bits, beside a total that is within 62.
+  const Amount largest_size = unlimited / 2 / parts_per_unit / Amount(graft.graph.vertex_count());
   std::size_t children = 0, positions = 0;
   bool fit = true;
 };

@@ -66,6 +66,12 @@ inline constexpr std::size_t machine_bytes = std::size_t{16} << 30;  // also a s
 // A message from a Flux broker, which may hold the graph of a whole instance.
 inline constexpr std::size_t flux_frame_bytes = 1 << 30;
 
+// One object of a Kubernetes API server, or one reply that is no list.
+inline constexpr std::size_t kube_object_bytes = 16 << 20;
+inline constexpr std::size_t kube_nodes = 50'000;
+inline constexpr std::size_t kube_resources = 1000;  // names of resources, over all nodes
+inline constexpr std::size_t kube_levels = 8;        // topology labels in the graph
+
 // The simulator's job logs, node lists and capacity files.
 inline constexpr std::size_t log_line_bytes = 4 << 20;
 inline constexpr std::size_t log_lines = 50'000'000;

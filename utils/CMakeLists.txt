@@ -1,8 +1,10 @@
-canopy_room(utils flux shell sim)
+canopy_room(utils flux kube program shell sim)
 target_link_libraries(canopy_utils PUBLIC canopy_graphs canopy_schedule PRIVATE fmt::fmt)
 
 add_subdirectory(shell)
+add_subdirectory(program)
 add_subdirectory(flux)
 add_subdirectory(grug2dot)
+add_subdirectory(kube)
 add_subdirectory(package)
 add_subdirectory(sim)

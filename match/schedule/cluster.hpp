@@ -113,10 +113,10 @@ class Cluster {
   // on. The result is not before that, or the horizon, if there is no earlier time.
   Time earliest_start(const RequestHandle& request, Duration duration,
                       Time reserved = horizon) const;
-  // A closer look for such a job, node by node. There was no earlier time for it at some moment, so
+  // A closer look for such a job, node by node. If there was no earlier time for it at some moment,
   // only the nodes that have gained since are read.
   Time first_start_by_nodes(const RequestHandle& request, const Timing& timing, JobId job,
-                            Moment could_not) const;
+                            std::optional<Moment> could_not) const;
   Moment moment() const;
   // How much of a type beneath the root is held now, in the tree's scale.
   Amount booked_now(TypeId type) const;
@@ -161,6 +161,7 @@ class Cluster {
   void restore_policy(const std::vector<PolicyFact>& facts);
 
  private:
+  friend class Trial;
   struct State;
   std::unique_ptr<State> state_;
   const Ledger* ledger_;  // in the state

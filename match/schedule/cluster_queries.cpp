@@ -166,7 +166,7 @@ Moment Cluster::moment() const {
 
 // Any one layout will do, but it needs all its parts.
 Time Cluster::first_start_by_nodes(const RequestHandle& request, const Timing& timing, JobId job,
-                                   Moment could_not) const {
+                                   std::optional<Moment> could_not) const {
   // Of a pool or a lone node, the totals of the machine have said all.
   if (!tree().class_of(root_position).has_nodes) return timing.begin;
   const Plan& reservation = ledger().find(job)->plan;
@@ -174,8 +174,8 @@ Time Cluster::first_start_by_nodes(const RequestHandle& request, const Timing& t
   for (const CompiledLayout& layout : state_->up_to_date(request).layouts) {
     // Any one of several parts may be the one that gains.
     std::optional<std::uint64_t> planned_at;
-    if (could_not.machine_version == state_->machine_version && layout.size() == 1)
-      planned_at = could_not.changes;
+    if (could_not && could_not->machine_version == state_->machine_version && layout.size() == 1)
+      planned_at = could_not->changes;
     Time all_parts = now();
     for (const CompiledPart& part : layout)
       all_parts =

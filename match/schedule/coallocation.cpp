@@ -3,34 +3,10 @@
 #include <algorithm>
 #include <map>
 
+#include "match/schedule/trial_bookings.hpp"
 #include "match/schedule/verification.hpp"
 
 namespace canopy {
-namespace {
-
-// Bookings that last as long as this value, under ids that are not live.
-class TrialBookings {
- public:
-  explicit TrialBookings(Ledger& ledger) : ledger_(ledger) {}
-  TrialBookings(const TrialBookings&) = delete;
-  ~TrialBookings() {
-    for (const JobId job : jobs_) ledger_.cancel(job);
-  }
-
-  void add(Plan plan) {
-    while (ledger_.find(JobId{next_})) ++next_;
-    ledger_.commit(JobId{next_}, std::move(plan));
-    jobs_.push_back(JobId{next_});
-  }
-  std::size_t size() const { return jobs_.size(); }
-
- private:
-  Ledger& ledger_;
-  std::vector<JobId> jobs_;
-  std::int64_t next_ = std::numeric_limits<std::int64_t>::min();
-};
-
-}  // namespace
 
 std::optional<Placement> Coallocator::match(std::span<const CompiledLayout> layouts,
                                             const Timing& timing, When when) {

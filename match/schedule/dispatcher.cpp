@@ -4,9 +4,18 @@
 
 namespace canopy {
 
+std::optional<Amount> Dispatcher::mhz_of(JobId job) const {
+  return options_.mhz_of ? std::optional(options_.mhz_of(job)) : std::nullopt;
+}
+
 Timing Dispatcher::timing_of(const Job& job) const {
   return {estimates_count_ ? job.entry.estimate : horizon - epoch, cluster_.now(),
-          mhz_of_ ? std::optional(mhz_of_(job.entry.job)) : std::nullopt};
+          mhz_of(job.entry.job)};
+}
+
+std::optional<Placement> Dispatcher::find(const Job& job, const Timing& timing, When when) {
+  return job.composer ? find_composed(cluster_, job.request, *job.composer, timing, when)
+                      : cluster_.find(job.request, timing, when);
 }
 
 // The totals of the whole machine spare the matcher most questions whose answer is no.
@@ -18,7 +27,7 @@ std::optional<Placement> Dispatcher::search(const Job& job, When when) {
     return std::nullopt;
   if (timing.begin >= horizon) return std::nullopt;
   count_search();
-  return cluster_.find(job.request, timing, when);
+  return find(job, timing, when);
 }
 
 // A request that a change of the machine has made invalid fails when it is tried.
@@ -36,7 +45,14 @@ void Dispatcher::book(Job& job, Placement placement) {
   job.slots = std::move(placement.slots);
 }
 
+TryResult Dispatcher::set_aside_as_stuck(Job& job) {
+  job.stage = Job::Stage::stuck;
+  stuck_.add(job.entry);
+  return TryResult::set_aside;
+}
+
 TryResult Dispatcher::try_to_book(Job& job, When when, Time& start) {
+  if (stuck_.has_one_like(job.entry)) return set_aside_as_stuck(job);
   if (accounts_.is_at_limit(job.account)) {
     job.stage = Job::Stage::set_aside;
     accounts_.hold(job.account, job.entry.job);
@@ -50,6 +66,8 @@ TryResult Dispatcher::try_to_book(Job& job, When when, Time& start) {
     failures_.push_back({job.entry.job, error.what()});
     return TryResult::set_aside;
   }
+  if (!placement && when == When::now_or_later && options_.sets_aside_stuck_jobs)
+    return set_aside_as_stuck(job);
   if (!placement) return TryResult::no_room;
   start = placement->plan.window.start;
   book(job, std::move(*placement));
@@ -93,11 +111,13 @@ std::optional<Placement> Dispatcher::release_for_sooner(const Job& job, Time sta
     count_search();
     Timing timing = timing_of(job);
     timing.begin = by_totals;
-    timing.begin = cluster_.first_start_by_nodes(job.request, timing, id, job.planned);
+    // What a composer allows can change without anything being freed.
+    timing.begin = cluster_.first_start_by_nodes(
+        job.request, timing, id, job.composer ? std::nullopt : std::optional(job.planned));
     if (timing.begin >= start) return std::nullopt;
     released = cluster_.ledger().find(id)->plan;
     cluster_.release(id);
-    auto sooner = cluster_.find(job.request, timing, When::now_or_later);
+    auto sooner = find(job, timing, When::now_or_later);
     if (sooner && sooner->plan.window.start < start) return sooner;
   } catch (const InputError&) {
     // The reservation that it has is still good.
@@ -114,8 +134,12 @@ void Dispatcher::start_reserved(const Waiting& entry) {
 // The policy's state follows the jobs that run, and not the reservations that come and go.
 void Dispatcher::start_booked(Job& job) {
   const JobId id = job.entry.job;
-  cluster_.confirm(id, jobspec_of(job.request).options,
-                   mhz_of_ ? std::optional(mhz_of_(id)) : std::nullopt);
+  if (job.composer && !job.composer->accept(job.slots)) {
+    drop_reservation(job.entry);
+    set_aside_as_stuck(job);
+    return stuck_.loosen();
+  }
+  cluster_.confirm(id, jobspec_of(job.request).options, mhz_of(id));
   note_running(job);
   decide(decision::Start{id, std::exchange(job.slots, {})});
 }

@@ -6,6 +6,7 @@
 #include "match/schedule/job_table.hpp"
 #include "match/schedule/priority/accounts.hpp"
 #include "match/schedule/scheduler.hpp"
+#include "match/schedule/stuck_jobs.hpp"
 
 namespace canopy {
 
@@ -13,12 +14,12 @@ class Dispatcher final : public QueueBackend {
  public:
   // Without `estimates_count`, a job is booked until it ends.
   Dispatcher(Cluster& cluster, JobTable& jobs, Accounts& accounts, bool estimates_count,
-             std::function<Amount(JobId)> mhz_of)
+             const SchedulerOptions& options)
       : cluster_(cluster),
         jobs_(jobs),
         accounts_(accounts),
         estimates_count_(estimates_count),
-        mhz_of_(std::move(mhz_of)) {}
+        options_(options) {}
 
   void set_budget(Budget budget) { searches_left_ = std::max<std::size_t>(budget.searches, 1); }
   void decide(Decision&& decision) { decisions_.push_back(std::move(decision)); }
@@ -30,6 +31,8 @@ class Dispatcher final : public QueueBackend {
   }
   // The jobs for which a search has thrown. They have left the queue.
   std::vector<decision::Reject> take_failures() { return std::exchange(failures_, {}); }
+  StuckJobs& stuck_jobs() { return stuck_; }
+  const StuckJobs& stuck_jobs() const { return stuck_; }
 
   // For a job that is booked, and counts as under way.
   void note_running(Job& job);
@@ -45,8 +48,11 @@ class Dispatcher final : public QueueBackend {
   void drop_reservation(const Waiting& entry) override;
 
  private:
+  std::optional<Amount> mhz_of(JobId job) const;
   Timing timing_of(const Job& job) const;
   void count_search() { searches_left_ -= searches_left_ > 0 ? 1 : 0; }
+  std::optional<Placement> find(const Job& job, const Timing& timing, When when);
+  TryResult set_aside_as_stuck(Job& job);
   std::optional<Placement> search(const Job& job, When when);
   TryResult try_to_book(Job& job, When when, Time& start);
   std::optional<Placement> release_for_sooner(const Job& job, Time start);
@@ -57,7 +63,8 @@ class Dispatcher final : public QueueBackend {
   JobTable& jobs_;
   Accounts& accounts_;
   bool estimates_count_;
-  std::function<Amount(JobId)> mhz_of_;
+  const SchedulerOptions& options_;
+  StuckJobs stuck_;
   std::size_t searches_left_ = 0;
   std::vector<Decision> decisions_, taken_;
   std::vector<decision::Reject> failures_;

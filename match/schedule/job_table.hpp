@@ -6,7 +6,7 @@
 #include <unordered_map>
 
 #include "match/schedule/backfill/queue.hpp"
-#include "match/schedule/cluster.hpp"
+#include "match/schedule/trial.hpp"
 
 namespace canopy {
 
@@ -15,12 +15,14 @@ struct Job {
     deferred,  // until `not_before`
     queued,
     set_aside,  // by its account's limit
+    stuck,      // set aside, since it fits at no time in sight
     running,
     rejected,  // and the host is still to be told
   };
 
   Waiting entry;
   RequestHandle request;  // null for an adopted job
+  std::shared_ptr<Composer> composer;
   Stage stage = Stage::deferred;
   bool is_cancelled = false, is_evicted = false;  // it runs, and the host is stopping it
   Time submitted, not_before, started;
@@ -51,7 +53,7 @@ class JobTable {
     RequestHandle request;
     std::size_t jobs = 0;
   };
-  using KindKey = std::pair<const PreparedRequest*, AccountId>;
+  using KindKey = std::tuple<const PreparedRequest*, AccountId, std::size_t>;
 
   RequestKind kind_of(const Job& job);
 

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <boost/scope_exit.hpp>
 #include <cmath>
 #include <map>
 
@@ -22,7 +21,7 @@ class Scheduler::State {
         options_(std::move(options)),
         backfill_(row_named(backfills(), options_.backfill, "backfill")),
         accounts_(options_.usage_weight, options_.usage_half_life, options_.jobs_per_account),
-        dispatcher_(cluster_, jobs_, accounts_, backfill_.reserves, options_.mhz_of),
+        dispatcher_(cluster_, jobs_, accounts_, backfill_.reserves, options_),
         queue_(backfill_.make(dispatcher_, {accounts_.offsets()})) {
     if (!cluster_.ledger().bookings().empty())
       throw InputError("a scheduler needs a cluster without jobs; adopt those that run");
@@ -43,7 +42,8 @@ class Scheduler::State {
     hand_over_rejections();
     // The host frees the victim's resources before anything is planned around them.
     may_be_overfull_ = may_be_overfull_ && !cluster_.overfull_nodes().empty();
-    if (const auto victim = may_be_overfull_ ? next_victim(cluster_, jobs_) : std::nullopt) {
+    if (const auto victim =
+            may_be_overfull_ && may_evict_ ? next_victim(cluster_, jobs_) : std::nullopt) {
       jobs_[*victim].is_evicted = true;
       dispatcher_.decide(decision::Evict{*victim});
       has_work_ = true;
@@ -59,29 +59,31 @@ class Scheduler::State {
   }
 
   Time next_wakeup() const {
-    if (has_work_ || accounts_.has_freed_jobs()) return cluster_.now();
+    if (has_work_ || accounts_.has_freed_jobs() || dispatcher_.stuck_jobs().are_loose())
+      return cluster_.now();
     Time next = queue_->next_start();
     if (!deferred_.empty()) next = std::min(next, deferred_.begin()->first);
     if (const auto end = cluster_.ledger().first_end()) next = std::min(next, end->first);
     return next;
   }
 
-  // The job's own reservation is not in its way, so it is lifted for the question.
   Explanation explain(JobId id) {
+    const auto trial = trial_for(id);
+    const Job& job = jobs_[id];
+    Jobspec jobspec = jobspec_of(job.request);
+    jobspec.duration = job.entry.estimate;
+    jobspec.begin = job.not_before;
+    return cluster_.explain(cluster_.request(jobspec), /*suggests=*/false);
+  }
+
+  std::unique_ptr<Trial> trial_for(JobId id) {
     const Job& job = jobs_[id];
     if (job.stage == Stage::running)
       throw InputError(fmt::format("job {} does not wait", number_of(id)));
     catch_up_with_the_clock();
-    Jobspec jobspec = jobspec_of(job.request);
-    jobspec.duration = job.entry.estimate;
-    jobspec.begin = job.not_before;
-    const RequestHandle request = cluster_.request(jobspec);
-    const Booking* const reservation = cluster_.ledger().find(id);
-    if (!reservation) return cluster_.explain(request, /*suggests=*/false);
-    Plan plan = reservation->plan;
-    cluster_.release(id);
-    BOOST_SCOPE_EXIT_ALL(&) { cluster_.book(id, std::move(plan)); };
-    return cluster_.explain(request, /*suggests=*/false);
+    auto trial = std::make_unique<Trial>(cluster_, Timing{job.entry.estimate});
+    trial->lift(id);
+    return trial;
   }
 
  private:
@@ -97,10 +99,12 @@ class Scheduler::State {
         add({.entry = {.job = submit.job,
                        .estimate = std::clamp(submit.estimate, Duration{1}, horizon - epoch)},
              .request = std::move(submit.request),
+             .composer = std::move(submit.composer),
              .submitted = submit.submitted.value_or(cluster_.now()),
              .eviction_key = submit.eviction_key},
             submit.account, submit.queue);
     job.entry.key = aged(job, submit.key);
+    may_evict_ |= submit.eviction_key.has_value();
     wait(job, submit.not_before);
     reject_if_unsatisfiable(job);
   }
@@ -122,7 +126,7 @@ class Scheduler::State {
       if (const TreePosition top = cluster_.tree().position_of(vertex); top != nowhere)
         tops.push_back(top);
     if (!cluster_.release_part(released.job, tops, /*with_subtrees=*/true)) forget(job);
-    queue_->note_freed();
+    note_gained();
   }
 
   void on(event::SetEnd change) {
@@ -130,7 +134,7 @@ class Scheduler::State {
     const Time end = std::clamp(change.end, cluster_.now() + Duration{1}, horizon);
     const Time booked = cluster_.ledger().find(change.job)->plan.window.end;
     if (end != booked) extend(change.job, end);
-    if (end < booked) queue_->note_freed();
+    if (end < booked) booked == horizon ? note_gained() : queue_->note_freed();
   }
 
   void on(event::Reprioritise change) {
@@ -166,7 +170,7 @@ class Scheduler::State {
 
   void on(const event::SetStatus& change) {
     replan_if(cluster_.set_status(change.vertices, change.status));
-    if (change.status == Status::up) queue_->note_freed();
+    if (change.status == Status::up) note_gained();
   }
 
   void on(const TopologyChange& change) {
@@ -175,7 +179,7 @@ class Scheduler::State {
     const auto has_slots = [](const auto& each) { return !each.second.slots.empty(); };
     if (!affected.empty() || (backfill_.reserves && std::ranges::any_of(jobs_.all(), has_slots)))
       queue_->drop_reservations();
-    queue_->note_freed();
+    note_gained();
     if (!change.leaving.empty()) reject_all_unsatisfiable();
   }
 
@@ -186,8 +190,16 @@ class Scheduler::State {
       for (const auto& [key, value] : properties) cluster_.set_property(vertex, key, value);
     }
     queue_->drop_reservations();
-    queue_->note_freed();
+    note_gained();
     reject_all_unsatisfiable();
+  }
+
+  void on(event::Reconsider /*event*/) { note_gained(); }
+
+  // More than the end of a job that was to end anyway, which cannot help one that is stuck.
+  void note_gained() {
+    queue_->note_freed();
+    dispatcher_.stuck_jobs().loosen();
   }
 
   Job& running(JobId id) {
@@ -237,8 +249,18 @@ class Scheduler::State {
       case Stage::queued: queue_->remove(job.entry); break;
       case Stage::set_aside: accounts_.forget_held(job.account, job.entry.job); break;
       case Stage::rejected: rejections_.erase(job.entry.job); break;
-      case Stage::running: dispatcher_.stop(job); queue_->note_freed();
+      case Stage::stuck: dispatcher_.stuck_jobs().remove(job.entry); break;
+      case Stage::running:
+        if (may_be_overfull_ || has_no_end(job)) note_gained();
+        dispatcher_.stop(job);
+        queue_->note_freed();
     }
+  }
+
+  bool has_no_end(const Job& job) const {
+    if (!options_.sets_aside_stuck_jobs) return false;
+    const Booking* const booking = cluster_.ledger().find(job.entry.job);
+    return booking && booking->plan.window.end == horizon;
   }
 
   void forget(Job& job) {
@@ -299,6 +321,10 @@ class Scheduler::State {
   void queue_those_that_may_go() {
     while (!deferred_.empty() && deferred_.begin()->first <= cluster_.now())
       wait(jobs_[deferred_.extract(deferred_.begin()).value().second], epoch);
+    if (StuckJobs& stuck = dispatcher_.stuck_jobs(); stuck.are_loose()) {
+      for (const JobId job : stuck.take_all()) wait(jobs_[job], epoch);
+      queue_->note_freed();
+    }
     if (!accounts_.has_freed_jobs()) return;
     for (const JobId job : accounts_.take_freed_jobs()) wait(jobs_[job], epoch);
   }
@@ -312,7 +338,7 @@ class Scheduler::State {
   std::unique_ptr<Queue> queue_;
   std::set<std::pair<Time, JobId>> deferred_;
   std::map<JobId, std::string> rejections_;  // with their causes
-  bool has_work_ = false, may_be_overfull_ = false;
+  bool has_work_ = false, may_be_overfull_ = false, may_evict_ = false;
 };
 
 Scheduler::Scheduler(Cluster cluster, SchedulerOptions options)
@@ -329,5 +355,6 @@ const std::vector<Decision>& Scheduler::pass(Time now, Budget budget) {
 }
 Time Scheduler::next_wakeup() const { return state_->next_wakeup(); }
 Explanation Scheduler::explain(JobId job) { return state_->explain(job); }
+std::unique_ptr<Trial> Scheduler::trial_for(JobId job) { return state_->trial_for(job); }
 
 }  // namespace canopy

@@ -6,7 +6,7 @@
 #include <functional>
 #include <variant>
 
-#include "match/schedule/cluster.hpp"
+#include "match/schedule/trial.hpp"
 
 namespace canopy {
 
@@ -24,6 +24,9 @@ struct Submit {
   std::optional<Time> submitted;  // for its age, if that was before now
   // An overfull node evicts the job with the smallest, and never one that has none.
   std::optional<double> eviction_key;
+  // If there is one, it makes the job's real requests, and `request` is just the least that they
+  // come to. The cluster must list slots.
+  std::shared_ptr<Composer> composer;
 };
 
 // A job that runs keeps its resources until it has ended.
@@ -78,11 +81,15 @@ struct SetProperties {
   std::map<VertexId, Properties> vertices;
 };
 
+// Something has changed that only the composers know of, so a job that did not fit may do so now.
+struct Reconsider {};
+
 }  // namespace event
 
-using Event = std::variant<event::Submit, event::Cancel, event::Reprioritise, event::Ended,
-                           event::Released, event::SetEnd, event::Requeue, event::Adopt,
-                           event::SetStatus, event::SetProperties, TopologyChange>;
+using Event =
+    std::variant<event::Submit, event::Cancel, event::Reprioritise, event::Ended, event::Released,
+                 event::SetEnd, event::Requeue, event::Adopt, event::SetStatus,
+                 event::SetProperties, event::Reconsider, TopologyChange>;
 
 namespace decision {
 
@@ -114,12 +121,19 @@ struct Reject {
 using Decision =
     std::variant<decision::Start, decision::Reserve, decision::Evict, decision::Reject>;
 
+// An estimate for a job that has no time limit. If it had no end, a job that waits for it would
+// have no reservation, and others like it could pass that job for ever.
+inline constexpr Duration planned_without_limit = std::chrono::days{365};
+
 struct SchedulerOptions {
   std::string backfill = "easy";
   // Turn this off if nodes may yet join that would hold such a job.
   bool rejects_unsatisfiable = true;
   // The host stops a job at the end of its estimate, so an overrun lasts only while it cleans up.
   bool enforces_estimates = false;
+  // A job that fits at no time in sight leaves the queue until that may have changed, so that the
+  // next one gets the head's reservation.
+  bool sets_aside_stuck_jobs = false;
 
   // A job's key falls by this much for each second of its age.
   double age_weight = 0;
@@ -162,6 +176,9 @@ class Scheduler {
   // Why a job waits, apart from the jobs before it that have no reservation. There are no
   // suggestions in it. Throws InputError for a job that does not wait, and as a match does.
   Explanation explain(JobId job);
+  // A trial from now on for that job's estimate, in which its own reservation is not in the way.
+  // It must end before the next call. Throws InputError for a job that does not wait.
+  std::unique_ptr<Trial> trial_for(JobId job);
 
  private:
   class State;

@@ -1,6 +1,5 @@
 canopy_room(flux)
-target_link_libraries(canopy_flux PUBLIC canopy_graphs canopy_schedule
-                      PRIVATE fmt::fmt Boost::program_options)
+target_link_libraries(canopy_flux PUBLIC canopy_graphs canopy_program PRIVATE fmt::fmt)
 
 add_executable(resource-flux main.cpp)
 target_link_libraries(resource-flux PRIVATE canopy_flux fmt::fmt)

@@ -3,7 +3,7 @@
 #include <cstdlib>
 
 #include "utils/flux/service.hpp"
-#include "utils/program.hpp"
+#include "utils/program/report.hpp"
 
 namespace canopy::flux {
 namespace {

@@ -9,6 +9,7 @@
 #include "match/schedule/priority/orders.hpp"
 #include "match/schedule/scheduler.hpp"
 #include "resource/text/document.hpp"
+#include "utils/program/command_line.hpp"
 
 namespace canopy::flux {
 
@@ -20,10 +21,7 @@ struct Options {
   const QueueOrder* order;
 };
 
-struct Invocation {
-  std::vector<std::pair<std::string, std::string>> choices;
-  bool wants_help = false, wants_version = false;
-};
+using Invocation = CommandLine::Arguments;
 
 // A choice is a flag, or a word KEY=VALUE as Flux's modules take them.
 Invocation parse_arguments(const std::vector<std::string>& arguments);

@@ -14,11 +14,6 @@
 
 namespace canopy::flux {
 
-// Plans give a job without a time limit this long. If it had no end, a job that waits for it would
-// have no reservation, and others like it could pass that job for ever.
-inline constexpr Duration planned_without_limit = std::chrono::days{365};
-
-// The annotations of Flux RFC 27.
 struct Annotation {
   std::string reason;
   Time start = horizon;

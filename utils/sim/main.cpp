@@ -1,12 +1,8 @@
 // resource-sim: flags in, results out.
 #include <fmt/core.h>
 
-#include <boost/program_options/options_description.hpp>
-#include <boost/program_options/parsers.hpp>
-#include <boost/program_options/value_semantic.hpp>
 #include <csignal>
 #include <filesystem>
-#include <sstream>
 #include <thread>
 
 #include "match/policies/policy.hpp"
@@ -14,7 +10,8 @@
 #include "resource/text/help.hpp"
 #include "resource/text/input_files.hpp"
 #include "resource/text/number.hpp"
-#include "utils/program.hpp"
+#include "utils/program/command_line.hpp"
+#include "utils/program/report.hpp"
 #include "utils/sim/results/progress_bar.hpp"
 #include "utils/sim/results/results.hpp"
 #include "utils/sim/simulate.hpp"
@@ -24,14 +21,13 @@ namespace canopy::sim {
 namespace {
 
 namespace fs = std::filesystem;
-namespace po = boost::program_options;
 
 struct Invocation {
   std::string options_file, csv_file, report_file;
   Settings flags;
   std::vector<Axis> axes;
   unsigned threads = std::thread::hardware_concurrency();
-  bool wants_json = false, wants_help = false, wants_version = false;
+  bool wants_json = false;
 };
 
 using Text = const std::string&;
@@ -61,61 +57,31 @@ constexpr Flag program_flags[] = {
      [](Invocation& i, Text v) { i.csv_file = v; }},
     {"report", "FILE", "Write a report with plots as one page of HTML",
      [](Invocation& i, Text v) { i.report_file = v; }},
-    {"version", "", "Print the version", [](Invocation& i, Text) { i.wants_version = true; }},
-    {"help", "", "Print this text", [](Invocation& i, Text) { i.wants_help = true; }},
 };
 
-std::string respelled(std::string_view name, char from, char to) {
-  std::string text(name);
-  std::ranges::replace(text, from, to);
-  return text;
-}
-
-po::options_description describe_flags() {
-  constexpr unsigned width = 100;
-  po::options_description description("Options, with their defaults", width);
-  const auto add = [&](const auto& row) {
-    const std::string name = row.name == "help" ? "help,h" : respelled(row.name, '_', '-');
-    if (row.value_name.empty()) {
-      description.add_options()(name.c_str(), row.summary.data());
-      return;
-    }
-    auto* const value = po::value<std::string>()->value_name(row.value_name.data());
-    if (row.value_name == "BOOL") value->implicit_value("true");
-    description.add_options()(name.c_str(), value, row.summary.data());
-  };
-  std::ranges::for_each(option_table(), add);
-  std::ranges::for_each(program_flags, add);
-  return description;
-}
-
-Invocation parse(const std::vector<std::string>& arguments) {
-  const po::options_description description = describe_flags();
-  const po::parsed_options parsed = po::command_line_parser(arguments).options(description).run();
-  Invocation invocation;
-  for (const po::option& given : parsed.options) {
-    const std::string value = given.value.empty() ? "true" : given.value.front();
-    const auto* const flag = std::ranges::find(program_flags, given.string_key, &Flag::name);
+Invocation invocation_of(const CommandLine::Arguments& arguments) {
+  if (arguments.others.size() > 1)
+    throw InputError("unexpected argument " + quote(arguments.others[1]) +
+                     "; there is one options file");
+  Invocation invocation{arguments.others.empty() ? "" : arguments.others.front()};
+  for (const auto& [name, value] : arguments.options) {
+    const auto* const flag = std::ranges::find(program_flags, name, &Flag::name);
     if (flag != std::end(program_flags))
       flag->apply(invocation, value);
-    else if (!given.string_key.empty())
-      invocation.flags.emplace_back(respelled(given.string_key, '-', '_'), value);
-    else if (!std::exchange(invocation.options_file, value).empty())
-      throw InputError("unexpected argument " + quote(value) + "; there is one options file");
+    else
+      invocation.flags.emplace_back(name, value);
   }
   return invocation;
 }
 
-std::string help() {
-  std::ostringstream text;
-  text << "Usage: resource-sim [OPTIONS_FILE] [OPTION]...\n"
-          "Replays a job log on a machine. The options up to --verify are also keys of a JSON or\n"
-          "YAML file, with _ for -; a flag wins.\n\n"
-       << describe_flags() << describe_rows("Queue orders", queue_orders)
-       << describe_rows("Backfill", backfills())
-       << describe_rows("Match policies", describe_policies())
-       << describe_rows("Victim orders", victim_orders);
-  return text.str();
+std::string help(const CommandLine& command_line) {
+  return "Usage: resource-sim [OPTIONS_FILE] [OPTION]...\n"
+         "Replays a job log on a machine. The options up to --verify are also keys of a JSON or\n"
+         "YAML file, with _ for -; a flag wins.\n\n" +
+         command_line.describe() + describe_rows("Queue orders", queue_orders) +
+         describe_rows("Backfill", backfills()) +
+         describe_rows("Match policies", describe_policies()) +
+         describe_rows("Victim orders", victim_orders);
 }
 
 // A run can be long, so a slip in the name of an output is refused before it.
@@ -156,10 +122,11 @@ std::string replay(const Invocation& invocation) {
 }
 
 std::string run_program(const std::vector<std::string>& arguments) {
-  const Invocation invocation = parse(arguments);
-  if (invocation.wants_help) return help();
-  if (invocation.wants_version) return "resource-sim (Canopy) " CANOPY_VERSION "\n";
-  return replay(invocation);
+  const CommandLine command_line(option_table(), program_flags);
+  const CommandLine::Arguments given = command_line.parse(arguments);
+  if (given.wants_help) return help(command_line);
+  if (given.wants_version) return "resource-sim (Canopy) " CANOPY_VERSION "\n";
+  return replay(invocation_of(given));
 }
 
 }  // namespace

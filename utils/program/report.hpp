@@ -1,4 +1,4 @@
-// How resource-sim and resource-flux end: with what they have to print, or with one line of error.
+// How a program ends: with what it has to print, or with one line of error.
 #pragma once
 
 #include <cstdio>
