@@ -3,6 +3,7 @@ project(Canopy VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "A graph-based resource
 
 option(CANOPY_TESTS "Build the tests and benchmarks" ON)
 option(CANOPY_PYTHON "Build the Python module, except with the sanitizers" ON)
+option(CANOPY_KUBE "Build resource-kube, which needs libcurl and cpp-httplib; the tests need it" ON)
 option(CANOPY_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(CANOPY_FUZZ "Build the libFuzzer targets, with the sanitizers; needs clang" OFF)
 option(CANOPY_UNITY "Compile the files of each folder as one, which is faster to build and to run" ON)

@@ -16,7 +16,8 @@ class BuildWithCMake(build_ext):  # type: ignore[misc]
     def build_extension(self, extension: Extension) -> None:
         folder = Path(self.build_temp)
         jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL", str(len(os.sched_getaffinity(0))))
-        options = ["-DCANOPY_TESTS=OFF", f"-DPython_EXECUTABLE={sys.executable}"]
+        options = ["-DCANOPY_TESTS=OFF", "-DCANOPY_KUBE=OFF",
+                   f"-DPython_EXECUTABLE={sys.executable}"]
         subprocess.run(["cmake", "-S", TOP, "-B", folder, *options], check=True)
         subprocess.run(["cmake", "--build", folder, "-t", "canopy_python", "-j", jobs], check=True)
         module = Path(self.get_ext_fullpath(extension.name))

@@ -30,6 +30,8 @@ canopy_tests(utils)
 add_subdirectory(utils)
 canopy_tests(flux)
 add_subdirectory(flux)
+canopy_tests(kube)
+add_subdirectory(kube)
 canopy_tests(sim ZLIB::ZLIB)
 add_test(NAME Report.WorksInABrowser
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/sim/browser_test $<TARGET_FILE:resource-sim>)

@@ -141,6 +141,7 @@ void Dispatcher::start_booked(Job& job) {
   }
   cluster_.confirm(id, jobspec_of(job.request).options, mhz_of(id));
   note_running(job);
+  if (std::exchange(job.composer, nullptr)) job.request.reset();
   decide(decision::Start{id, std::exchange(job.slots, {})});
 }
 

@@ -21,7 +21,7 @@ struct Job {
   };
 
   Waiting entry;
-  RequestHandle request;  // null for an adopted job
+  RequestHandle request;  // null for an adopted job, and for a composed one that runs
   std::shared_ptr<Composer> composer;
   Stage stage = Stage::deferred;
   bool is_cancelled = false, is_evicted = false;  // it runs, and the host is stopping it

@@ -25,7 +25,7 @@ struct Submit {
   // An overfull node evicts the job with the smallest, and never one that has none.
   std::optional<double> eviction_key;
   // If there is one, it makes the job's real requests, and `request` is just the least that they
-  // come to. The cluster must list slots.
+  // come to. The cluster must list slots. Once it has started, it is like an adopted job.
   std::shared_ptr<Composer> composer;
 };
 

@@ -37,7 +37,12 @@ Time Trial::start() const { return std::max(state_->timing.begin, state_->ledger
 const Placement* Trial::add(const RequestHandle& request) {
   state_->book_parts();
   auto placement = state_->cluster.find(request, state_->timing, When::now);
-  return placement ? &state_->parts.emplace_back(std::move(*placement)) : nullptr;
+  if (!placement) return nullptr;
+  if (placement->slots.empty())
+    std::ranges::copy_if(placement->plan.claims,
+                         std::back_inserter(placement->slots.emplace_back().claims),
+                         [](const Claim& claim) { return claim.hold != Hold::shared; });
+  return &state_->parts.emplace_back(std::move(*placement));
 }
 
 std::size_t Trial::part_count() const { return state_->parts.size(); }

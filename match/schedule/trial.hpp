@@ -16,7 +16,8 @@ class Trial {
   Time start() const;
 
   // Finds room beside the parts so far, from start() on. The result lasts until the next call, and
-  // is null if there is none. Throws InputError as a match does.
+  // is null if there is none. A part that has no slots counts as one. Throws InputError as a match
+  // does.
   const Placement* add(const RequestHandle& request);
   std::size_t part_count() const;
   // Drops all but the first so many parts.

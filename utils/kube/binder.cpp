@@ -61,9 +61,9 @@ void Binder::note_unselected(const std::string& claim) {
     for (const PodTicket& ticket : gang->members) {
       TrackedPod* const pod = ticket.in(host_.pods);
       if (!pod || std::ranges::count(pod->footprint.claims, claim, &ClaimUse::key) == 0) continue;
-      pod->avoided_node = host_.world.nodes.name(pod->place);
-      gang->failure =
-          fmt::format("No volume could be made for the claim {} on {}.", claim, pod->avoided_node);
+      pod->avoided_node = pod->place;
+      gang->failure = fmt::format("No volume could be made for the claim {} on {}.", claim,
+                                  host_.world.nodes.name(pod->place));
     }
 }
 

@@ -223,9 +223,12 @@ bool Inventory::has_whole_domains(const std::string& key) const {
 }
 
 Jobspec Inventory::jobspec_for(const PodsWanted& wanted) const {
-  JobspecEntry top{.type = "slot"};
+  // Nodes cost less to rank than the slots that could be cut from them.
+  JobspecEntry top{.type = wanted.count == 1 ? "node" : "slot"};
+  top.with.reserve(wanted.each.size());
   for (const auto& [resource, amount] : wanted.each)
-    top.with.emplace_back(JobspecEntry{type_of_resource(resource)}).set_thousandths(amount);
+    top.with.emplace_back(JobspecEntry{.type = type_of_resource(resource), .exclusive = true})
+        .set_thousandths(amount);
   if (wanted.one_to_a_node && wanted.count > 1) top = {.type = "node", .with = {std::move(top)}};
   top.count = Count(wanted.count);
   Jobspec jobspec{.file = std::string(object_source),

@@ -96,9 +96,13 @@ class Service {
 
   // While the server has many writes to answer, it costs far less to take the replies in batches.
   void wait() {
-    constexpr std::size_t many = 256;
-    client_.wait(longest_wait);
-    if (term_ && term_->load(Urgency::binding) > many) std::this_thread::sleep_for(10ms);
+    constexpr std::size_t many = 100;
+    const auto has_many = [&](Urgency urgency) { return term_->load(urgency) > many; };
+    if (term_ && term_->is_current() &&
+        (has_many(Urgency::binding) || has_many(Urgency::status) || has_many(Urgency::event)))
+      std::this_thread::sleep_for(4ms);
+    else
+      client_.wait(longest_wait);
   }
 
   void publish() {

@@ -17,7 +17,7 @@ struct Candidate {
   }
   // To evict a member of a gang is to stall the others too. The youngest have least to lose.
   auto order() const {
-    return std::tuple(victim_class(), pod->terms.gang.has_value(), -use, -number_of(pod->job));
+    return std::tuple(victim_class(), pod->terms.gang != nullptr, -use, -number_of(pod->job));
   }
 };
 

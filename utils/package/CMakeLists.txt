@@ -40,7 +40,10 @@ configure_file(canopy.pc.in canopy.pc @ONLY)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/canopy.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
 set(completions ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
-foreach(program IN ITEMS resource-query resource-sim resource-flux grug2dot)
+foreach(program IN ITEMS resource-query resource-sim resource-flux resource-kube grug2dot)
+  if(NOT TARGET ${program})
+    continue()
+  endif()
   set(page ${CMAKE_CURRENT_BINARY_DIR}/${program}.1.gz)
   add_custom_command(OUTPUT ${page} DEPENDS ${program} man/make man/help.awk man/${program}.roff
                      COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/man/make $<TARGET_FILE:${program}> ${page}
@@ -63,4 +66,5 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${manual})
 set(samples ${CMAKE_INSTALL_DATADIR}/canopy)
 install(DIRECTORY ../../graphs/machines ../../graphs/jobspecs ../../graphs/logs
         DESTINATION ${samples})
+install(DIRECTORY ../kube/deploy/ DESTINATION ${samples}/kubernetes)
 install(DIRECTORY ../sim/samples/ DESTINATION ${samples}/logs)

@@ -25,4 +25,4 @@ _canopy() {
   mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")
 }
 
-complete -o default -F _canopy resource-query resource-sim resource-flux grug2dot
+complete -o default -F _canopy resource-query resource-sim resource-flux resource-kube grug2dot

@@ -6,9 +6,9 @@ set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "graph-based resource matcher for HPC")
 set(CPACK_PACKAGE_DESCRIPTION
 "Canopy matches jobs to the racks, nodes, cores and GPUs of a machine, and
 books them over time. resource-query is its shell, resource-sim replays job
-logs to compare policies, and resource-flux schedules a live Flux instance.
-The package also holds the libraries for C, C++ and Python, the manual, and
-sample machines, jobspecs and logs.")
+logs to compare policies, and resource-flux and resource-kube schedule a live
+Flux instance and a Kubernetes cluster. The package also holds the libraries
+for C, C++ and Python, the manual, and sample machines, jobspecs and logs.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE

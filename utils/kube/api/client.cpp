@@ -62,13 +62,24 @@ class ServerAddress {
 };
 
 struct Transfer {
+  // No exception may pass through libcurl.
   static std::size_t take(const char* bytes, std::size_t /*one*/, std::size_t size,
-                          Transfer* self) {
-    if (self->response.body.size() + size > limits::kube_object_bytes) return 0;
-    self->response.body.append(bytes, size);
+                          Transfer* self) try {
+    if (self->is_streaming()) {
+      self->on_piece({bytes, size});
+    } else if (self->response.body.append(bytes, size).size() > limits::kube_object_bytes) {
+      throw InputError("the reply is too long");
+    }
     return size;
+  } catch (const InputError& error) {
+    self->response.error = cause_of(error);
+    return 0;
+  } catch (...) {
+    self->failure = std::current_exception();
+    return 0;
   }
 
+  bool is_streaming() const { return on_piece && status() == 200; }
   long status() const {
     long code = 0;
     curl_easy_getinfo(handle.get(), CURLINFO_RESPONSE_CODE, &code);
@@ -85,6 +96,7 @@ struct Transfer {
   Client::OnPiece on_piece;
   bool has_begun = false;
   std::optional<CURLcode> result;
+  std::exception_ptr failure;
 };
 
 }  // namespace
@@ -95,7 +107,10 @@ class Client::State {
       : config_(config),
         address_(config),
         authority_(config.authority.read()),
-        credentials_(config) {}
+        credentials_(config) {
+    // By default, idle connections are closed whenever few requests are under way.
+    curl_multi_setopt(multi_.get(), CURLMOPT_MAXCONNECTS, 64L);
+  }
   State(const State&) = delete;
   ~State() {
     for (const Transfer& transfer : active_)
@@ -114,6 +129,7 @@ class Client::State {
     const ApiRequest& kept = transfer.request;
     CURL* const handle = transfer.handle.get();
     curl_easy_setopt(handle, CURLOPT_URL, (address_.base + kept.path).c_str());
+    curl_easy_setopt(handle, CURLOPT_BUFFERSIZE, transfer.on_piece ? 16384L : 2048L);
     curl_easy_setopt(handle, CURLOPT_TIMEOUT, long(kept.timeout.count()));
     curl_easy_setopt(handle, CURLOPT_POSTFIELDS, kept.body.c_str());
     if (kept.body.empty()) curl_easy_setopt(handle, CURLOPT_HTTPGET, 1L);
@@ -133,7 +149,7 @@ class Client::State {
     curl_multi_poll(multi_.get(), nullptr, 0, int(longest.count()), nullptr);
   }
 
-  // Owners are called outside libcurl, so they may throw, send and cancel.
+  // Replies are handed over outside libcurl, so their owners may throw, send and cancel.
   void perform() {
     int count = 0;
     curl_multi_perform(multi_.get(), &count);
@@ -144,8 +160,9 @@ class Client::State {
     }
     for (auto next = active_.begin(); next != active_.end();) {
       Transfer& transfer = *next;
-      if (transfer.owner && transfer.on_piece && transfer.status() == 200)
-        hand_over_piece(transfer);
+      if (transfer.failure) std::rethrow_exception(transfer.failure);
+      if (transfer.owner && !transfer.has_begun && (transfer.has_begun = transfer.is_streaming()))
+        Transfer::take("", 1, 0, &transfer);
       if (transfer.owner && transfer.result) finish(transfer);
       if (transfer.owner) {
         ++next;
@@ -174,7 +191,9 @@ class Client::State {
     curl_easy_setopt(handle, CURLOPT_USERAGENT, "resource-kube/" CANOPY_VERSION);
     curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(handle, CURLOPT_PATH_AS_IS, 1L);
-    curl_easy_setopt(handle, CURLOPT_PIPEWAIT, 1L);
+    // Over HTTP/2, libcurl 7.88 stalls on replies that it has read while it served other requests.
+    curl_easy_setopt(handle, CURLOPT_HTTP_VERSION, long(CURL_HTTP_VERSION_1_1));
+    curl_easy_setopt(handle, CURLOPT_UPLOAD_BUFFERSIZE, 16384L);
     curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, 10L);
     // A watch is silent most of the time, so only probes tell that its server is gone.
     curl_easy_setopt(handle, CURLOPT_TCP_KEEPALIVE, 1L);
@@ -206,15 +225,6 @@ class Client::State {
     curl_easy_setopt(transfer.handle.get(), CURLOPT_HTTPHEADER, transfer.headers.get());
     set_blob(transfer.handle.get(), CURLOPT_SSLCERT_BLOB, credentials.certificate);
     set_blob(transfer.handle.get(), CURLOPT_SSLKEY_BLOB, credentials.key);
-  }
-
-  static void hand_over_piece(Transfer& transfer) try {
-    if (!std::exchange(transfer.has_begun, true)) transfer.on_piece({});
-    if (!transfer.response.body.empty()) transfer.on_piece(transfer.response.body);
-    transfer.response.body.clear();
-  } catch (const InputError& error) {
-    transfer.response.error = cause_of(error);
-    transfer.result = CURLE_WRITE_ERROR;
   }
 
   void finish(Transfer& transfer) {

@@ -38,8 +38,8 @@ std::string url_escaped(std::string_view text);
 class Client {
  public:
   using OnReply = std::function<void(const ApiResponse&)>;
-  // Takes the body of a successful reply as it comes, beginning with an empty piece. To end the
-  // request as failed, it throws InputError.
+  // Takes the body of a successful reply as it comes, and an empty piece once that has begun. It
+  // must not call the client. To end the request as failed, it throws InputError.
   using OnPiece = std::function<void(std::string_view)>;
 
   // Throws InputError for a bad address, or if there are no credentials.

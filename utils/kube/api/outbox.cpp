@@ -19,6 +19,8 @@ void Outbox::post(Urgency urgency, Write write, Delay delay) {
 }
 
 void Outbox::tick() {
+  // More bindings at once gain nothing, and each takes a connection.
+  constexpr std::size_t most_under_way[] = {20, 8, 2};
   const Clock::time_point now = Clock::now();
   while (!delayed_.empty() && delayed_.begin()->first <= now) {
     auto [urgency, write] = std::move(delayed_.extract(delayed_.begin()).mapped());
@@ -26,7 +28,7 @@ void Outbox::tick() {
   }
   if (now < paused_until_) return;
   for (const Urgency urgency : {Urgency::binding, Urgency::status, Urgency::event}) {
-    const std::size_t most_at_once = urgency == Urgency::binding ? 64 : 8;
+    const std::size_t most_at_once = most_under_way[std::size_t(urgency)];
     Lane& lane = lanes_[std::size_t(urgency)];
     while (!lane.due.empty() && lane.under_way < most_at_once) {
       Write write = std::move(lane.due.front());

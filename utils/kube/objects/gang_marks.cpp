@@ -1,5 +1,7 @@
 #include "utils/kube/objects/gang_marks.hpp"
 
+#include "resource/text/json_writer.hpp"
+
 namespace canopy::kube {
 namespace {
 
@@ -63,6 +65,13 @@ TopologyWish read_topology_wish(const Value& pod) {
                          "kai.scheduler/topology-required-placement"),
                   either("kueue.x-k8s.io/podset-preferred-topology",
                          "kai.scheduler/topology-preferred-placement"));
+}
+
+std::string GangMark::signature() const {
+  std::string text = json_string(key) + json_string(role) + (sizes ? ':' : '-');
+  for (const auto& [each, size] : sizes.value_or(GangSizes()))
+    text += json_string(each) + std::to_string(size);
+  return text;
 }
 
 std::optional<GangMark> read_gang_mark(const Value& pod) {

@@ -24,7 +24,8 @@ struct GangMark {
   std::string name, role;
   std::optional<GangSizes> sizes;  // none if a PodGroup of that key has them
 
-  friend bool operator==(const GangMark&, const GangMark&) = default;
+  // Equal only for equal marks.
+  std::string signature() const;
 };
 // Throws InputError.
 std::optional<GangMark> read_gang_mark(const Value& pod);

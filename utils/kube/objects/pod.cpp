@@ -137,10 +137,12 @@ void PodReader::read_terms(const Value& object, Pod& pod) {
   pod.deleted = time_of(field(metadata, "deletionTimestamp"));
   pod.started = time_of(field(object, "status", "startTime"));
   terms.topology = read_topology_wish(object);
-  terms.gang = read_gang_mark(object);
+  if (const auto mark = read_gang_mark(object))
+    terms.gang = gangs_.get(mark->signature(), [&] { return *mark; });
   terms.estimate = read_estimate(object);
   if (!is_to_be_placed) return;
-  terms.rules = rules_.read(spec, pod.name_space);
+  terms.rules = rules_.get(signature_of_rules(spec, pod.name_space),
+                           [&] { return read_pod_rules(spec, pod.name_space); });
   refuse_unsupported(object);
 }
 

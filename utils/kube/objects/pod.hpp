@@ -3,6 +3,7 @@
 
 #include "utils/kube/objects/gang_marks.hpp"
 #include "utils/kube/objects/pod_rules.hpp"
+#include "utils/kube/objects/shared_values.hpp"
 
 namespace canopy::kube {
 
@@ -43,7 +44,7 @@ struct Footprint {
 // All else that decides where and when it is placed.
 struct Terms {
   std::shared_ptr<const PodRules> rules;  // null unless the pod is ours to place
-  std::optional<GangMark> gang;
+  std::shared_ptr<const GangMark> gang;   // equal marks are one object
   TopologyWish topology;
   std::int64_t priority = 0;
   bool may_preempt = true;
@@ -79,7 +80,8 @@ class PodReader {
   void read_terms(const Value& object, Pod& pod);
 
   std::string scheduler_name_;
-  PodRulesReader rules_;
+  SharedValues<PodRules> rules_;
+  SharedValues<GangMark> gangs_;
 };
 
 }  // namespace canopy::kube

@@ -51,6 +51,8 @@ NodeRules read_node_rules(const Value& spec) {
   return rules;
 }
 
+}  // namespace
+
 PodRules read_pod_rules(const Value& spec, std::string_view name_space) {
   const Value& affinity = field(spec, "affinity");
   PodRules rules{read_node_rules(spec),
@@ -70,8 +72,6 @@ PodRules read_pod_rules(const Value& spec, std::string_view name_space) {
   }
   return rules;
 }
-
-}  // namespace
 
 bool NodeRules::tolerate(const Node& node) const {
   return std::ranges::all_of(node.taints, [&](const Taint& taint) {
@@ -95,20 +95,11 @@ std::vector<PodTerm> read_required_terms(const Value& affinity, std::string_view
   return terms;
 }
 
-std::shared_ptr<const PodRules> PodRulesReader::read(const Value& spec,
-                                                     std::string_view name_space) {
+std::string signature_of_rules(const Value& spec, std::string_view name_space) {
   std::string signature(name_space);
   for (const char* key : {"affinity", "nodeSelector", "tolerations", "topologySpreadConstraints"})
     append_signature(field(spec, key), signature);
-  if (known_.size() >= next_sweep_) {
-    constexpr std::size_t few = 64;
-    std::erase_if(known_, [](const auto& each) { return each.second.expired(); });
-    next_sweep_ = few + 2 * known_.size();
-  }
-  std::weak_ptr<const PodRules>& known = known_[std::move(signature)];
-  std::shared_ptr<const PodRules> rules = known.lock();
-  if (!rules) known = rules = std::make_shared<const PodRules>(read_pod_rules(spec, name_space));
-  return rules;
+  return signature;
 }
 
 }  // namespace canopy::kube

@@ -1,9 +1,6 @@
 // What a pod says about where it may run, and where it would like to.
 #pragma once
 
-#include <memory>
-#include <unordered_map>
-
 #include "utils/kube/objects/node.hpp"
 #include "utils/kube/objects/selector.hpp"
 
@@ -65,16 +62,9 @@ struct PodRules {
   std::vector<PodTerm> affinity, preferences;
   std::vector<Spread> spreads;
 };
-
-// Most pods have the same rules as many others, and share them.
-class PodRulesReader {
- public:
-  // Throws InputError.
-  std::shared_ptr<const PodRules> read(const Value& spec, std::string_view name_space);
-
- private:
-  std::unordered_map<std::string, std::weak_ptr<const PodRules>> known_;
-  std::size_t next_sweep_ = 0;
-};
+// Throws InputError.
+PodRules read_pod_rules(const Value& spec, std::string_view name_space);
+// Equal only for specs that give the same rules.
+std::string signature_of_rules(const Value& spec, std::string_view name_space);
 
 }  // namespace canopy::kube

@@ -86,7 +86,7 @@ std::optional<std::int64_t> Eligibility::Counts::near(const Node& node) const {
 }
 
 bool Eligibility::tells_nodes_apart() const {
-  return !barred_.empty() || !preferred_.empty() || !pod_.avoided_node.empty() ||
+  return !barred_.empty() || !preferred_.empty() || pod_.avoided_node != no_node ||
          depends_on_others(pod_);
 }
 
@@ -119,7 +119,7 @@ std::string_view Eligibility::objection_to(NodeNumber number) const {
 std::int64_t Eligibility::score(NodeNumber number) const {
   constexpr std::int64_t of_a_failed_node = -1'000'000;
   const Node& node = *world_.nodes.node(number);
-  std::int64_t sum = node.name == pod_.avoided_node ? of_a_failed_node : 0;
+  std::int64_t sum = number == pod_.avoided_node ? of_a_failed_node : 0;
   for (const Counts& pods : preferred_) sum += pods.bound * pods.near(node).value_or(0);
   return sum;
 }

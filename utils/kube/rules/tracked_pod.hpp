@@ -33,7 +33,7 @@ struct TrackedPod : Pod {
   Time not_before = epoch;
   int setbacks = 0;
   std::string setback;
-  std::string avoided_node;
+  NodeNumber avoided_node = no_node;
 
   std::chrono::steady_clock::time_point told_at;  // when its condition was last written
 };
