@@ -81,20 +81,24 @@ void Cluster::start(JobId job) { state_->reservations.erase(job); }
 
 void Cluster::release(JobId job) {
   require_booked(ledger(), job);
+  std::vector<JobId> creditors;
+  if (state_->reservations.erase(job) == 0)
+    creditors = state_->overfill.creditors_beside(ledger(), job);
   state_->ledger.cancel(job);
   state_->matcher.note_released(job);
-  if (state_->reservations.erase(job) == 0) state_->overfill.note_released(state_->ledger, job);
+  state_->overfill.note_released(state_->ledger, job, creditors);
 }
 
 bool Cluster::release_part(JobId job, std::span<const TreePosition> tops, bool with_subtrees) {
   require_booked(ledger(), job);
+  const std::vector<JobId> creditors = state_->overfill.creditors_beside(ledger(), job);
   const bool is_live = with_subtrees ? state_->ledger.release_subtrees(job, tops)
                                      : state_->ledger.release_positions(job, tops);
   if (!is_live) {
     state_->matcher.note_released(job);
     state_->reservations.erase(job);
   }
-  state_->overfill.note_released(state_->ledger, job);
+  state_->overfill.note_released(state_->ledger, job, creditors);
   return is_live;
 }
 

@@ -127,19 +127,25 @@ std::vector<TreePosition> Overfill::nodes() const {
   return nodes;
 }
 
-void Overfill::note_released(Ledger& ledger, JobId job) {
+std::vector<JobId> Overfill::creditors_beside(const Ledger& ledger, JobId job) const {
+  std::vector<JobId> creditors;
+  const Plan* const plan = debts_.empty() ? nullptr : &ledger.find(job)->plan;
+  const auto is_used = [&](TreePosition node) { return uses_vertex(ledger.tree(), *plan, node); };
+  for (const auto& [other, debt] : debts_)
+    if (other != job && std::ranges::any_of(debt.nodes, is_used)) creditors.push_back(other);
+  return creditors;
+}
+
+void Overfill::note_released(Ledger& ledger, JobId job, std::span<const JobId> creditors) {
   if (debts_.empty()) return;
   if (const auto own = debts_.extract(job)) reopen(ledger, own.mapped().nodes);
-  settle_all(ledger);
+  settle(ledger, creditors);
 }
 
 // No reservation lies on a node that is down, so none can be in the way.
-void Overfill::settle_all(Ledger& ledger) {
+void Overfill::settle(Ledger& ledger, std::span<const JobId> creditors) {
   std::set<JobId> no_reservations;
-  for (auto debt = debts_.begin(); debt != debts_.end();) {
-    const auto& [job, owed] = *debt++;
-    impose(ledger, no_reservations, JobId(job), owed.demand);
-  }
+  for (const JobId job : creditors) impose(ledger, no_reservations, job, debts_.at(job).demand);
 }
 
 void Overfill::note_reshaped(Ledger& ledger, std::span<const TreePosition> new_positions) {
@@ -147,7 +153,9 @@ void Overfill::note_reshaped(Ledger& ledger, std::span<const TreePosition> new_p
     for (auto& item : items) position_in(item) = new_positions[index_of(position_in(item))];
     std::erase_if(items, [&](auto item) { return position_in(item) == nowhere; });
   };
+  std::vector<JobId> creditors;
   for (auto& [job, debt] : debts_) {
+    creditors.push_back(job);
     move(debt.demand.booking.plan.claims, std::mem_fn(&Claim::place));
     move(debt.demand.portions, std::mem_fn(&Portion::within));
     move(debt.nodes, std::identity{});
@@ -155,7 +163,7 @@ void Overfill::note_reshaped(Ledger& ledger, std::span<const TreePosition> new_p
   for (const auto& [node, closure] : std::exchange(closed_, {}))
     if (const TreePosition moved = new_positions[index_of(node)]; moved != nowhere)
       closed_[moved] = closure;
-  settle_all(ledger);
+  settle(ledger, creditors);
 }
 
 void Overfill::set_status(Ledger& ledger, VertexId vertex, Status status) {

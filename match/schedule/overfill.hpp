@@ -26,8 +26,11 @@ class Overfill {
   bool has_debts() const { return !debts_.empty(); }
   std::vector<TreePosition> nodes() const;
 
-  // The job has given up all or some of its booking, and with it anything that it was owed.
-  void note_released(Ledger& ledger, JobId job);
+  // The jobs that are owed something on a node that this one uses.
+  std::vector<JobId> creditors_beside(const Ledger& ledger, JobId job) const;
+  // The job has given up all or some of its booking, and with it anything that it was owed. The
+  // creditors are those from before.
+  void note_released(Ledger& ledger, JobId job, std::span<const JobId> creditors);
   void note_reshaped(Ledger& ledger, std::span<const TreePosition> new_positions);
   // An overfull node stays down, and gets this status once it is not.
   void set_status(Ledger& ledger, VertexId vertex, Status status);
@@ -42,7 +45,7 @@ class Overfill {
     Status own_status = Status::up;
   };
 
-  void settle_all(Ledger& ledger);
+  void settle(Ledger& ledger, std::span<const JobId> creditors);
   void close(Ledger& ledger, std::span<const TreePosition> nodes);
   void reopen(Ledger& ledger, std::span<const TreePosition> nodes);
 

@@ -8,7 +8,7 @@ import pytest
 
 from control_plane import free_port
 from pki import certify
-from users import NODES, Scheduler, eventually, gang
+from users import GPU, NODES, Scheduler, eventually, gang
 
 
 def requests_for(server, word):
@@ -85,6 +85,61 @@ def test_a_binding_that_waits_is_dropped_if_its_node_is_cordoned(site, server):
     eventually(lambda: not server.faults)
     site.call("PATCH", f"{NODES}/a", {"spec": {"unschedulable": True}})
     assert site.bound("p") == ["b"]
+
+
+def test_a_binding_that_waits_is_dropped_if_its_node_loses_the_devices(site, server):
+    site.node("a", {GPU: "8"})
+    server.fail("POST", "binding", 429)
+    site.pod("p", needs={GPU: "8"})
+    site.start()
+    eventually(lambda: not server.faults)
+    site.call("PATCH", f"{NODES}/a/status", {"status": {"allocatable": {GPU: "0"}}})
+    site.waits("p", f"No node has {GPU}")
+
+
+def test_a_gang_is_called_off_whole_if_none_of_it_is_bound(site, server):
+    site.node("a")
+    site.node("b")
+    server.fail("POST", "binding", 429, 429)
+    site.pods("p", 2, 8, **gang("g", 2))
+    site.start()
+    eventually(lambda: not server.faults)
+    site.call("PATCH", f"{NODES}/b", {"spec": {"unschedulable": True}})
+    site.waits("p0", "Needs 2")
+    site.waits("p1", "Needs 2")
+
+
+def test_a_scheduler_that_is_stopped_still_sends_a_binding_that_waits(site, server):
+    site.node("a")
+    server.fail("POST", "p1/binding", 429)
+    site.pods("p", 2, 1, **gang("g", 2))
+    scheduler = site.start()
+    eventually(lambda: not server.faults)
+    scheduler.terminate()
+    scheduler.wait(30)
+    assert site.places() == {"p0": "a", "p1": "a"}
+
+
+def test_an_eviction_is_tried_again_and_has_not_spent_its_budget(site, server):
+    for name in "ab":
+        site.node(name)
+    site.budget("db", 1)
+    site.pod("db", 8, labels={"app": "db"}, nodeName="a")
+    site.pod("middle", 8, nodeName="b", priority=5)
+    server.fail("PATCH", "db/status", 409)
+    site.pod("urgent", 8, priority=10)
+    site.start()
+    assert eventually(site.evicted) == ["db"] and not server.faults
+
+
+def test_a_pod_that_was_still_being_bound_is_evicted_once_it_is(site, server):
+    site.node("a")
+    server.fail("POST", "binding", 429)
+    site.pod("low", 8)
+    site.start()
+    eventually(lambda: not server.faults)
+    site.pod("urgent", 8, priority=10)
+    assert eventually(site.evicted) == ["low"]
 
 
 def test_odd_objects_stop_nobody_and_names_stay_text(site):

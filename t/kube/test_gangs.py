@@ -151,3 +151,32 @@ def test_a_gang_is_not_starved_by_pods_that_use_its_port(site):
     site.waits("wide0", "It should start by")
     site.remove("old")
     site.bound(*wide)
+
+
+def test_members_that_must_be_near_each_other_find_the_rack_that_holds_them(site):
+    add_racks(site, a=1, b=2)
+    marks = gang("g", 2)
+    marks["labels"]["app"] = "g"
+    members = site.pods("p", 2, 8, affinity={"podAffinity": {REQUIRED: [pods_with("g", RACK)]}},
+                        **marks)
+    site.start()
+    assert site.racks(*members) == {"b": 2}
+
+
+def test_workers_that_must_be_near_their_launcher_go_where_all_fit(site):
+    site.node("a", {"cpu": "4"})
+    site.node("b")
+    marks = gang("g", 3)
+    marks["labels"]["app"] = "launcher"
+    site.pod("launcher", 1, **marks)
+    workers = site.pods("worker", 2, 2, **gang("g", 3),
+                        affinity={"podAffinity": {REQUIRED: [pods_with("launcher", HOST)]}})
+    site.start()
+    assert site.bound("launcher", *workers) == ["b"] * 3
+
+
+def test_a_new_scheduler_replaces_a_member_although_another_has_ended(site):
+    site.node("a")
+    site.pods("p", 2, 1, nodeName="a", **gang("g", 4))
+    site.start()
+    assert site.bound(site.pod("replacement", 1, **gang("g", 4))) == ["a"]

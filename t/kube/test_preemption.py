@@ -1,12 +1,6 @@
 from users import HOST, REQUIRED, eventually, gang, pods_with
 
 
-def add_budget(site, app, allowed):
-    path = f"/apis/policy/v1/namespaces/{site.namespace}/poddisruptionbudgets"
-    site.create(path, app, spec={"selector": {"matchLabels": {"app": app}}, "minAvailable": 0})
-    site.call("PATCH", f"{path}/{app}/status", {"status": {"disruptionsAllowed": allowed}})
-
-
 def victims_for(site, name):
     site.waits(name, "being evicted")
     return site.evicted()
@@ -49,7 +43,7 @@ def test_the_lowest_and_then_the_fewest_go(site):
 def test_a_budget_is_spared_where_that_is_possible(site):
     for name in "abc":
         site.node(name)
-    add_budget(site, "db", 1)
+    site.budget("db", 1)
     site.pod("db-a", 8, labels={"app": "db"}, nodeName="a")
     site.pod("db-b", 8, labels={"app": "db"}, nodeName="b")
     site.pod("middle", 8, nodeName="c", priority=5)
@@ -92,3 +86,40 @@ def test_the_room_is_given_up_with_the_preemptor(site):
     site.remove("urgent")
     site.bound(site.pod("small", 2))
     eventually(lambda: site.events("Scheduled"))
+
+
+def test_small_pods_share_what_one_victim_frees(site):
+    for name in "abcd":
+        site.node(name)
+        site.pod(f"low-{name}", 8, nodeName=name)
+    small = site.pods("small", 4, 3, priority=10)
+    site.start()
+    site.waits("small3", "free cpu")
+    victims = eventually(lambda: len(site.evicted()) > 1 and site.evicted())
+    site.remove(*victims)
+    site.bound(*small)
+    assert len(victims) == 2 and site.evicted() == []
+
+
+def test_a_pod_gets_the_room_that_it_has_cleared_although_the_head_could_reserve_it(site):
+    site.node("a")
+    site.node("b")
+    site.pod("low", 8, nodeName="a")
+    site.pod("peer", 8, nodeName="b", priority=10, activeDeadlineSeconds=3600)
+    site.pods("head", 2, 8, priority=10, **gang("head", 2))
+    site.start()
+    site.remove(*victims_for(site, site.pod("middle", 8, priority=5)))
+    assert site.bound("middle") == ["a"]
+
+
+def test_a_member_beyond_the_size_waits_while_its_gang_is_only_nominated(site):
+    site.node("a")
+    site.node("b", {"cpu": "1"})
+    site.pod("low", 8, nodeName="a")
+    members = site.pods("p", 2, 4, priority=10, **gang("g", 2))
+    members.append(site.pod("p2", priority=10, **gang("g", 2)))
+    site.start()
+    victims_for(site, "p1")
+    site.waits("p2", "other members first")
+    site.remove("low")
+    site.bound(*members)

@@ -138,3 +138,16 @@ def test_a_dry_run_shows_what_it_would_do_and_writes_nothing(site):
     assert site.all_pods() == before and not site.call("GET", f"{site.core}/events")["items"]
     assert all(method == "GET" and "leases" not in path
                for method, path, _ in getattr(site.server, "requests", []))
+
+
+def test_a_pod_that_is_only_nominated_meets_no_affinity(site):
+    site.node("a")
+    site.node("b")
+    site.pod("db", 1, labels={"app": "db"}, schedulerName="default-scheduler")
+    site.call("PATCH", f"{site.core}/pods/db/status", {"status": {"nominatedNodeName": "b"}})
+    site.pod("web", 1, affinity={"podAffinity": {REQUIRED: [pods_with("db", HOST)]}})
+    site.start()
+    site.waits("web", "pod affinity")
+    site.call("POST", f"{site.core}/pods/db/binding",
+              {"metadata": {"name": "db"}, "target": {"name": "b"}})
+    assert site.bound("web") == ["b"]

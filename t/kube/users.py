@@ -143,6 +143,11 @@ class Site(Api):
     def pods(self, prefix, count, *arguments, **more):
         return [self.pod(f"{prefix}{i}", *arguments, **more) for i in range(count)]
 
+    def budget(self, app, allowed):
+        path = f"/apis/policy/v1/namespaces/{self.namespace}/poddisruptionbudgets"
+        self.create(path, app, spec={"selector": {"matchLabels": {"app": app}}, "minAvailable": 0})
+        self.call("PATCH", f"{path}/{app}/status", {"status": {"disruptionsAllowed": allowed}})
+
     def remove(self, *names):
         for name in names:
             self.call("DELETE", f"{self.core}/pods/{name}?gracePeriodSeconds=0")

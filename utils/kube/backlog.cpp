@@ -23,13 +23,21 @@ GangSizes missing_from(GangSizes sizes, const PodSet& set) {
   return sizes;
 }
 
+std::int64_t total_of(const GangSizes& sizes) {
+  std::int64_t total = 0;
+  for (const auto& [role, size] : sizes) total += std::max<std::int64_t>(size, 0);
+  return total;
+}
+
 }  // namespace
 
 // Pods without an estimate end in the order in which they began, so a reservation stays with the
 // nodes that it has begun to drain. However old they are, their end is never in sight.
 Time planned_end(const Pod& pod, Time now) {
   const Time start = pod.started.value_or(now);
-  const Time end = pod.terms.estimate ? start + *pod.terms.estimate : std::max(start, now - planned_without_limit / 4) + planned_without_limit;
+  const Time end = pod.terms.estimate
+                       ? start + *pod.terms.estimate
+                       : std::max(start, now - planned_without_limit / 4) + planned_without_limit;
   return std::min({end, pod.deleted.value_or(horizon), horizon});
 }
 
@@ -138,14 +146,15 @@ void Backlog::queue_set(const std::string& key, PodSet& set) {
   if (!mark.sizes && !group) return hold_back("has no PodGroup");
   if (group && !group->fault.empty()) return hold_back("cannot be scheduled: " + group->fault);
 
-  GangSizes missing = missing_from(group ? GangSizes{{"", group->size}} : *mark.sizes, set);
+  const GangSizes sizes = group ? GangSizes{{"", group->size}} : *mark.sizes;
+  GangSizes missing = missing_from(sizes, set);
   const auto is_settled = [](const auto& member) {
     return member.second->stage == Stage::waiting || member.second->stage == Stage::bound;
   };
   set.has_started =
       has_any_bound &&
       (set.has_started || (missing.empty() && std::ranges::all_of(set.members, is_settled)));
-  if (missing.empty() || set.has_started) {
+  if (set.has_started || total_of(sizes) <= 1) {
     for (TrackedPod* pod : waiting) queue_singly(*pod, &set);
     return;
   }
@@ -154,11 +163,11 @@ void Backlog::queue_set(const std::string& key, PodSet& set) {
   std::vector<TrackedPod*> chosen;
   for (TrackedPod* pod : waiting)
     if (obstacle_to(*pod).empty() && missing[pod->terms.gang->role]-- > 0) chosen.push_back(pod);
-  std::int64_t lacking = 0;
-  for (const auto& [role, count] : missing) lacking += std::max<std::int64_t>(count, 0);
-  if (lacking > 0)
+  // The members that are missing beside bound ones may have ended before this scheduler began.
+  if (const std::int64_t lacking = total_of(missing);
+      lacking > 0 && (!has_any_bound || chosen.empty()))
     return hold_back(fmt::format("lacks {} of the pods that must start together", lacking));
-  submit(chosen, &set, has_any_placed);
+  if (!chosen.empty()) submit(chosen, &set, has_any_placed);
 }
 
 // A gang that is half bound holds room for nothing, so it goes before all others.
@@ -192,8 +201,12 @@ void Backlog::note_reserved(JobId job, Time start) {
 
 void Backlog::note_rejected(JobId job, const std::string& cause) {
   const std::shared_ptr<Gang> gang = take(job);
-  for (TrackedPod* pod : gang->members())
-    pod->obstacle = fmt::format("It cannot be scheduled: {}.", cause);
+  for (TrackedPod* pod : gang->members()) {
+    // A search that has passed its limit may be shorter once the cluster has changed.
+    pod->setback = fmt::format("It cannot be scheduled: {}.", cause);
+    pod->not_before = site_.scheduler.cluster().now() + std::chrono::minutes{5};
+    note_changed(*pod);
+  }
 }
 
 void Backlog::hold_room(TrackedPod& pod, Stage stage) {
@@ -228,6 +241,11 @@ std::vector<TrackedPod*> Backlog::nominate(JobId job, std::span<const SlotConten
     pod.obstacle = "It waits for pods that are being evicted, or are ending, to make room.";
   }
   return {gang->members().begin(), gang->members().end()};
+}
+
+void Backlog::start_nominated(TrackedPod& pod) {
+  hold_room(pod, Stage::starting);
+  site_.inventory.note_end(pod);
 }
 
 void Backlog::put_back(TrackedPod& pod, std::string cause) {

@@ -34,6 +34,7 @@ class Backlog {
   // The members have their places, and hold their room from now on. These two return them.
   std::vector<TrackedPod*> start(JobId job);
   std::vector<TrackedPod*> nominate(JobId job, std::span<const SlotContents> slots);
+  void start_nominated(TrackedPod& pod);
   // The pod gives up its place and waits again. With a cause, it first stays away for a while.
   void put_back(TrackedPod& pod, std::string cause = {});
 

@@ -8,19 +8,17 @@ namespace canopy::kube {
 
 using namespace std::chrono_literals;
 
-void Binder::start(std::span<TrackedPod* const> gang) {
-  if (std::ranges::all_of(gang,
+void Binder::start(std::span<TrackedPod* const> members) {
+  const auto gang = std::make_shared<Start>();
+  for (const TrackedPod* pod : members) gang->members.emplace_back(*pod);
+  if (std::ranges::all_of(members,
                           [&](const TrackedPod* pod) { return has_all_claims_bound(*pod); })) {
-    for (const TrackedPod* pod : gang) bind(PodTicket(*pod));
+    for (const PodTicket& ticket : gang->members) bind(gang, ticket);
     return;
   }
-  const auto& waiting = provisioning_.emplace_back(std::make_shared<Provisioning>());
-  waiting->deadline = Clock::now() + 10min;
+  provisioning_.emplace_back(gang)->deadline = Clock::now() + 10min;
   std::set<std::string> requested;
-  for (const TrackedPod* pod : gang) {
-    waiting->members.emplace_back(*pod);
-    request_volumes(waiting, *pod, requested);
-  }
+  for (const TrackedPod* pod : members) request_volumes(gang, *pod, requested);
 }
 
 bool Binder::has_all_claims_bound(const TrackedPod& pod) const {
@@ -32,7 +30,7 @@ bool Binder::has_all_claims_bound(const TrackedPod& pod) const {
 
 // The volume controller binds a claim to the volume that names it, and a provisioner makes one for
 // a claim that names a node.
-void Binder::request_volumes(const std::shared_ptr<Provisioning>& gang, const TrackedPod& pod,
+void Binder::request_volumes(const SharedStart& gang, const TrackedPod& pod,
                              std::set<std::string>& requested) {
   for (const ClaimUse& use : pod.footprint.claims) {
     if (!requested.insert(use.key).second) continue;
@@ -42,7 +40,7 @@ void Binder::request_volumes(const std::shared_ptr<Provisioning>& gang, const Tr
       const TrackedPod* const user = ticket.in(host_.pods);
       const VolumeClaim* const claim = find_in(storage.claims, key);
       if (!user || !claim || claim->is_bound || !claim->selected_node.empty()) return std::nullopt;
-      const Volume* const volume = find_in(storage.volumes, storage.use_of(key)->volume);
+      const Volume* const volume = storage.volume(storage.use_of(key)->volume);
       if (!volume) return selection_of(host_.world.nodes.name(user->place), key, *claim);
       return volume->claim.empty() ? std::optional(assignment_of(*volume, key, *claim))
                                    : std::nullopt;
@@ -70,28 +68,28 @@ void Binder::note_unselected(const std::string& claim) {
 void Binder::tick() {
   if (Clock::now() < next_look_) return;
   next_look_ = Clock::now() + 500ms;
-  provisioning_.remove_if([&](const auto& gang) { return finish(*gang); });
+  provisioning_.remove_if([&](const auto& gang) { return finish(gang); });
 }
 
 // Returns whether the gang waits no more.
-bool Binder::finish(Provisioning& gang) {
+bool Binder::finish(const SharedStart& gang) {
   bool is_ready = true;
-  for (const PodTicket& ticket : gang.members) {
+  for (const PodTicket& ticket : gang->members) {
     const TrackedPod* const pod = ticket.in(host_.pods);
     is_ready = is_ready && pod && has_all_claims_bound(*pod);
     // While a claim is being bound, it names its volume before it says that it is bound.
     if (!pod ||
         ((is_ready || !host_.world.nodes.node(pod->place)) && !objection_to_place(*pod).empty()))
-      gang.failure = "The cluster has changed while its volumes were made ready.";
+      gang->failure = "The cluster has changed while its volumes were made ready.";
   }
-  if (!is_ready && Clock::now() > gang.deadline)
-    gang.failure = "Its claims were not bound within 10 minutes.";
-  if (!is_ready && gang.failure.empty()) return false;
-  for (const PodTicket& ticket : gang.members) {
-    if (gang.failure.empty())
-      bind(ticket);
+  if (!is_ready && Clock::now() > gang->deadline)
+    gang->failure = "Its claims were not bound within 10 minutes.";
+  if (!is_ready && gang->failure.empty()) return false;
+  for (const PodTicket& ticket : gang->members) {
+    if (gang->failure.empty())
+      bind(gang, ticket);
     else if (TrackedPod* pod = ticket.in(host_.pods))
-      host_.backlog.put_back(*pod, gang.failure);
+      host_.backlog.put_back(*pod, gang->failure);
   }
   return true;
 }
@@ -101,22 +99,36 @@ std::string_view Binder::objection_to_place(const TrackedPod& pod) const {
   const Node* const node = host_.world.nodes.node(pod.place);
   if (!node) return "are gone";
   if (host_.inventory.is_overfull(pod.place)) return "are overfull";
+  for (const auto& [resource, amount] : pod.footprint.requests)
+    if (!node->allocatable.contains(resource)) return "lack a resource that it needs";
   if (const auto objection = objection_by(pod.terms.rules->nodes, *node); !objection.empty())
     return objection;
   return Eligibility(host_.world, pod).conflict_on(pod.place);
 }
 
-void Binder::bind(const PodTicket& ticket, Delay delay) {
-  const auto prepare = [this, ticket]() -> std::optional<ApiRequest> {
+// Until the first member is bound, the whole gang can still be called off.
+bool Binder::may_bind(const Start& gang, const TrackedPod& pod) const {
+  if (gang.has_bound_any || host_.backlog.has_bound_siblings(pod))
+    return objection_to_place(pod).empty();
+  return std::ranges::all_of(gang.members, [&](const PodTicket& ticket) {
+    const TrackedPod* const member = ticket.in(host_.pods);
+    return member && objection_to_place(*member).empty();
+  });
+}
+
+void Binder::bind(const SharedStart& gang, const PodTicket& ticket, Delay delay) {
+  const auto prepare = [this, gang, ticket]() -> std::optional<ApiRequest> {
     const TrackedPod* const pod = ticket.in(host_.pods);
-    if (!pod || !objection_to_place(*pod).empty()) return std::nullopt;
+    if (!pod || !may_bind(*gang, *pod)) return std::nullopt;
     return binding_of(*pod, host_.world.nodes.name(pod->place));
   };
   // The watch may show the pod bound before the reply comes.
-  const auto finish = [this, ticket](const ApiResponse& response) {
+  const auto finish = [this, gang, ticket](const ApiResponse& response) {
     if (!response.is_success())
-      return find_out(ticket,
-                      response.describe().empty() ? "its node has changed" : response.describe());
+      return find_out(
+          gang, ticket,
+          response.describe().empty() ? "the cluster has changed" : response.describe());
+    gang->has_bound_any = true;
     ++host_.tallies.bindings;
     if (const TrackedPod* pod = find_in(host_.pods, ticket.uid); pod && pod->place != no_node)
       host_.events.record(
@@ -127,27 +139,28 @@ void Binder::bind(const PodTicket& ticket, Delay delay) {
 }
 
 // A failed try may have bound the pod. If it is bound or gone, the watch will say so.
-void Binder::find_out(const PodTicket& ticket, const std::string& cause, Delay delay) {
+void Binder::find_out(const SharedStart& gang, const PodTicket& ticket, const std::string& cause,
+                      Delay delay) {
   const auto prepare = [this, ticket] {
     const TrackedPod* const pod = ticket.in(host_.pods);
     return pod ? std::optional(reading_of(*pod)) : std::nullopt;
   };
-  const auto finish = [this, ticket, cause](const ApiResponse& response) {
+  const auto finish = [this, gang, ticket, cause](const ApiResponse& response) {
     TrackedPod* const pod = ticket.in(host_.pods);
     if (!pod) return;
     try {
       if (!response.is_success()) throw InputError(response.describe());
       if (text_at(read_json({object_source, response.body}).root(), "spec", "nodeName").empty())
-        retry(*pod, cause);
+        retry(gang, *pod, cause);
     } catch (const InputError&) {
-      find_out(ticket, cause, 2s);
+      find_out(gang, ticket, cause, 2s);
     }
   };
   host_.outbox.post(Urgency::binding, {prepare, finish}, delay);
 }
 
 // Nothing unbinds a pod, so a member keeps its room for as long as others of its gang are bound.
-void Binder::retry(TrackedPod& pod, const std::string& cause) {
+void Binder::retry(const SharedStart& gang, TrackedPod& pod, const std::string& cause) {
   ++host_.tallies.failed_bindings;
   const std::string text =
       fmt::format("It could not be bound to {}: {}.", host_.world.nodes.name(pod.place), cause);
@@ -155,10 +168,10 @@ void Binder::retry(TrackedPod& pod, const std::string& cause) {
     log(fmt::format("{}: {}", pod.key(), text));
     host_.events.record(pod, EventRecorder::Type::warning, "FailedScheduling", text);
   }
-  if (!objection_to_place(pod).empty())
+  if (!may_bind(*gang, pod))
     host_.backlog.put_back(pod);
   else if (pod.terms.gang && (pod.setbacks == 0 || host_.backlog.has_bound_siblings(pod)))
-    bind(PodTicket(pod), backoff(3 + pod.setbacks++, 10s));
+    bind(gang, PodTicket(pod), backoff(3 + pod.setbacks++, 10s));
   else
     host_.backlog.put_back(pod, text);
 }

@@ -13,32 +13,38 @@ class Binder {
   explicit Binder(const HostContext& host) : host_(host) {}
 
   // No member is bound before the claims of all are.
-  void start(std::span<TrackedPod* const> gang);
+  void start(std::span<TrackedPod* const> members);
+  // Why a pod cannot be bound where it holds room, or else nothing.
+  std::string_view objection_to_place(const TrackedPod& pod) const;
   void note_storage_changed() { next_look_ = {}; }
   // A provisioner has given up the node that was selected for the claim.
   void note_unselected(const std::string& claim);
   void tick();
 
  private:
-  // A gang that waits for its claims to be bound.
-  struct Provisioning {
+  // Members that were started together.
+  struct Start {
     std::vector<PodTicket> members;
+    bool has_bound_any = false;
+    // While they wait for their claims to be bound:
     Clock::time_point deadline;
     std::string failure;
   };
+  using SharedStart = std::shared_ptr<Start>;
 
   bool has_all_claims_bound(const TrackedPod& pod) const;
-  void request_volumes(const std::shared_ptr<Provisioning>& gang, const TrackedPod& pod,
+  void request_volumes(const SharedStart& gang, const TrackedPod& pod,
                        std::set<std::string>& requested);
-  bool finish(Provisioning& gang);
+  bool finish(const SharedStart& gang);
 
-  std::string_view objection_to_place(const TrackedPod& pod) const;
-  void bind(const PodTicket& ticket, Delay delay = {});
-  void find_out(const PodTicket& ticket, const std::string& cause, Delay delay = {});
-  void retry(TrackedPod& pod, const std::string& cause);
+  bool may_bind(const Start& gang, const TrackedPod& pod) const;
+  void bind(const SharedStart& gang, const PodTicket& ticket, Delay delay = {});
+  void find_out(const SharedStart& gang, const PodTicket& ticket, const std::string& cause,
+                Delay delay = {});
+  void retry(const SharedStart& gang, TrackedPod& pod, const std::string& cause);
 
   HostContext host_;
-  std::list<std::shared_ptr<Provisioning>> provisioning_;
+  std::list<SharedStart> provisioning_;
   Clock::time_point next_look_;
 };
 

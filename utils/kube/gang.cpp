@@ -30,6 +30,28 @@ auto difficulty_of(const Gang::Part& part) {
   return std::tuple(part.topology.is_required, devices, cpus, bytes);
 }
 
+// The topology key of a term of the part's affinity that selects the other, or null.
+const std::string* key_towards(const Neighbours& neighbours, const Gang::Part& part,
+                               const Gang::Part& other) {
+  for (const PodTerm& term : part.pods.front()->terms.rules->affinity)
+    if (neighbours.selects(term, *other.pods.front())) return &term.topology_key;
+  return nullptr;
+}
+
+// A part that must be near another goes after it. One that selects itself may go first.
+void order_by_affinity(const Neighbours& neighbours, std::span<Gang::Part> parts) {
+  for (; !parts.empty(); parts = parts.subspan(1)) {
+    const auto may_go = std::ranges::find_if(parts, [&](const Gang::Part& part) {
+      const auto is_wanted = [&](const Gang::Part& other) {
+        return key_towards(neighbours, part, other) != nullptr;
+      };
+      return part.pods.front()->terms.rules->affinity.empty() || is_wanted(part) ||
+             std::ranges::none_of(parts, is_wanted);
+    });
+    if (may_go != parts.end()) std::rotate(parts.begin(), may_go, may_go + 1);
+  }
+}
+
 void add_to_hash(std::size_t& hash, const TrackedPod& pod) {
   const auto add = [&](const auto&... values) { (boost::hash_combine(hash, values), ...); };
   add(pod.name_space, pod.terms.rules.get(), pod.terms.topology.key,
@@ -46,8 +68,13 @@ void add_to_hash(std::size_t& hash, const TrackedPod& pod) {
 // One try to add all parts to a trial. The members have their places while it lasts.
 class Gang::Draft {
  public:
-  // `domain` is the value to take for the first part's topology, if no member has settled that.
-  Draft(Gang& gang, Trial& trial, const std::string* domain)
+  struct Domain {
+    const std::string& key;
+    std::string_view value;
+  };
+
+  // The first part is kept to the domain, and so are those that must share one of that key.
+  Draft(Gang& gang, Trial& trial, std::optional<Domain> domain = {})
       : gang_(gang), site_(gang.site_), trial_(trial), domain_(domain) {
     if (trial.start() > site_.scheduler.cluster().now()) later_ = trial.start();
   }
@@ -91,13 +118,13 @@ class Gang::Draft {
 
   Outcome add(const Part& part, Pods pods) {
     const Eligibility eligibility(site_.world, *pods.front(), later_);
-    std::set<std::string_view> domains = gang_.domains_in_use(part.topology);
-    if (domains.empty() && domain_ && part.topology == gang_.parts_.front().topology)
-      domains = {*domain_};
-    const bool has_its_domain = part.topology.is_required && !domains.empty();
+    const std::set<std::string_view> domains = gang_.domains_in_use(part.topology);
+    const std::optional<Domain> within = domain_for(part, domains);
+    const bool has_its_domain =
+        part.topology.is_required && within && within->key == part.topology.key;
     std::optional<NodeChoice> narrowed;
-    if (eligibility.tells_nodes_apart() || !domains.empty())
-      narrowed.emplace(narrow(part, eligibility, domains), site_.world.nodes);
+    if (eligibility.tells_nodes_apart() || !domains.empty() || within)
+      narrowed.emplace(narrow(part, eligibility, domains, within), site_.world.nodes);
     const NodeChoice& choice = narrowed ? *narrowed : *part.choice;
     if (choice.nodes.empty()) return Outcome::no_room;
 
@@ -117,8 +144,18 @@ class Gang::Draft {
     return Outcome::no_room;
   }
 
+  std::optional<Domain> domain_for(const Part& part,
+                                   const std::set<std::string_view>& in_use) const {
+    const auto& [key, is_required] = part.topology;
+    const bool is_first = &part == &gang_.parts_.front();
+    if (is_required && !in_use.empty() && !(domain_ && is_first))
+      return Domain{key, *in_use.begin()};
+    return domain_ && (is_first || (is_required && key == domain_->key)) ? domain_ : std::nullopt;
+  }
+
   std::vector<ScoredNode> narrow(const Part& part, const Eligibility& eligibility,
-                                 const std::set<std::string_view>& domains) const {
+                                 const std::set<std::string_view>& domains,
+                                 const std::optional<Domain>& within) const {
     const NodeTable& nodes = site_.world.nodes;
     const std::vector<ScoredNode>& all = part.choice->nodes;
     std::vector<ScoredNode> left;
@@ -130,11 +167,10 @@ class Gang::Draft {
                     (domain && domains.contains(*domain) ? topology_score : 0);
       left.push_back(each);
     };
-    if (!part.topology.is_required || domains.empty()) {
+    if (!within) {
       std::ranges::for_each(all, consider);
     } else {
-      for (const NodeNumber number :
-           nodes.domains(part.topology.key).find(*domains.begin())->second)
+      for (const NodeNumber number : nodes.domains(within->key).find(within->value)->second)
         if (const auto found = std::ranges::lower_bound(all, number, {}, &ScoredNode::number);
             found != all.end() && found->number == number)
           consider(*found);
@@ -162,7 +198,7 @@ class Gang::Draft {
   Gang& gang_;
   const Site& site_;
   Trial& trial_;
-  const std::string* domain_;
+  std::optional<Domain> domain_;
   std::optional<Time> later_;
   bool has_come_close_ = false;
 };
@@ -180,6 +216,7 @@ Gang::Gang(const Site& site, Pods pods, const PodSet* set) : site_(site), set_(s
     add_to_hash(kind_, *pod);
   }
   std::ranges::stable_sort(parts_, std::greater{}, difficulty_of);
+  order_by_affinity(site.world.neighbours, parts_);
   for (const Part& part : parts_)
     members_.insert(members_.end(), part.pods.begin(), part.pods.end());
 
@@ -265,21 +302,29 @@ void Gang::unseat(Pods pods) {
   for (TrackedPod* pod : pods) site_.world.unplace(*pod);
 }
 
-// The matcher picks the domain for the first part. If the rest does not fit there, or if it does
-// not see the domains whole, they are tried one by one.
+bool Gang::compose_in_any_domain(Trial& trial, const std::string& key) {
+  std::vector<std::string> values;
+  for (const auto& [value, nodes] : site_.world.nodes.domains(key)) values.push_back(value);
+  return std::ranges::any_of(values, [&](const std::string& value) {
+    return Draft(*this, trial, Draft::Domain{key, value}).add_all();
+  });
+}
+
+// The matcher picks the domain for the first part. If those that must be near it do not fit there,
+// or if it does not see the domains whole, they are tried one by one.
 bool Gang::compose(Trial& trial) {
   const TopologyWish& topology = parts_.front().topology;
-  Draft first(*this, trial, nullptr);
+  Draft first(*this, trial);
   if (first.add_all()) return true;
   const bool has_seen_all = members_.size() == 1 || site_.inventory.has_whole_domains(topology.key);
-  if (!topology.is_required || !domains_in_use(topology).empty() ||
-      (has_seen_all && !first.has_come_close()))
-    return false;
-  std::vector<std::string> domains;
-  for (const auto& [value, nodes] : site_.world.nodes.domains(topology.key))
-    domains.push_back(value);
-  return std::ranges::any_of(
-      domains, [&](const std::string& domain) { return Draft(*this, trial, &domain).add_all(); });
+  if (topology.is_required && domains_in_use(topology).empty() &&
+      (!has_seen_all || first.has_come_close()) && compose_in_any_domain(trial, topology.key))
+    return true;
+  if (members_.size() > 1 && first.has_come_close())
+    for (const Part& part : parts_)
+      if (const std::string* key = key_towards(site_.world.neighbours, part, parts_.front()))
+        return compose_in_any_domain(trial, *key);
+  return false;
 }
 
 bool Gang::accept(std::span<const SlotContents> slots) { return seat_all(slots, std::nullopt); }

@@ -63,6 +63,7 @@ class Gang final : public Composer {
 
   const TopologyWish& topology_of(const TrackedPod& pod) const;
   std::set<std::string_view> domains_in_use(const TopologyWish& topology) const;
+  bool compose_in_any_domain(Trial& trial, const std::string& key);
   bool seat(const Part& part, std::span<TrackedPod* const> pods,
             std::span<const SlotContents> slots, std::optional<Time> later);
   bool seat_all(std::span<const SlotContents> slots, std::optional<Time> later);

@@ -55,7 +55,7 @@ std::vector<Informer::Subject> Host::subjects() {
                           : std::nullopt);
        }},
       {{"/api/v1/persistentvolumeclaims"}, std::bind_front(&Host::note_claim, this)},
-      {{"/api/v1/persistentvolumes"}, storage_in(storage.volumes, read_volume)},
+      {{"/api/v1/persistentvolumes"}, std::bind_front(&Host::note_volume, this)},
       {{"/apis/storage.k8s.io/v1/storageclasses"}, storage_in(storage.classes, read_storage_class)},
       {{"/apis/storage.k8s.io/v1/csinodes"}, storage_in(storage.attach_limits, read_attach_limits)},
       {{"/apis/policy/v1/poddisruptionbudgets"},
@@ -82,8 +82,9 @@ void Host::note_node(const std::string& name, const Value* object) try {
   const std::string text = fmt::format("The node {} gets no pods: {}.", name, cause_of(error));
   if (std::exchange(node_faults_[name], text) == text) return;
   log(text);
-  events_.record(EventRecorder::Subject{"Node", "", name, std::string(text_at(*object, "metadata", "uid"))},
-                 EventRecorder::Type::warning, "Unusable", text);
+  events_.record(
+      EventRecorder::Subject{"Node", "", name, std::string(text_at(*object, "metadata", "uid"))},
+      EventRecorder::Type::warning, "Unusable", text);
 }
 
 void Host::note_pod(const std::string& uid, const Value* object) {
@@ -119,7 +120,7 @@ void Host::update(TrackedPod& pod, Pod fresh) {
                              fresh.terms.estimate == pod.terms.estimate;
   const bool has_changed = has_moved || stage != pod.stage || fresh.terms != pod.terms;
   if (has_changed) {
-    if (has_moved) note_moved(pod);
+    has_moved || pod.stage == Stage::nominated ? note_moved(pod) : note_changed();
     backlog_.remove(pod);
     if (!keeps_its_room && pod.place != no_node) inventory_.unbook(pod);
     world_.unplace(pod);
@@ -164,6 +165,12 @@ void Host::note_claim(const std::string& key, const Value* object) {
     binder_.note_unselected(key);
 }
 
+void Host::note_volume(const std::string& name, const Value* object) {
+  note_storage_changed();
+  world_.storage.remove_volume(name);
+  if (object) world_.storage.add_volume(read_volume(*object));
+}
+
 void Host::note_storage_changed() {
   backlog_.note_storage_changed();
   binder_.note_storage_changed();
@@ -185,7 +192,7 @@ bool Host::schedule() {
   using namespace std::chrono_literals;
   constexpr Budget budget{.searches = 256};
   binder_.tick();
-  preemptor_.end_nominations();
+  if (preemptor_.end_nominations()) must_reconsider_ |= backlog_.watches_others();
   catch_up();
   if (backlog_.catch_up()) note_changed();
   if (must_reconsider_ && Clock::now() >= next_reconsideration_) {

@@ -28,6 +28,7 @@ class Host {
   void forget(TrackedPod& pod);
   void note_moved(const TrackedPod& pod);
   void note_claim(const std::string& key, const Value* object);
+  void note_volume(const std::string& name, const Value* object);
   void note_storage_changed();
   void note_changed();
   void carry_out(const Decision& decision);
@@ -44,7 +45,7 @@ class Host {
   EventRecorder events_;
   HostContext context_;
   Binder binder_{context_};
-  Preemptor preemptor_{context_};
+  Preemptor preemptor_{context_, binder_};
   Reasons reasons_{context_};
   bool must_reconsider_ = false;
   Clock::time_point next_reconsideration_;

@@ -3,17 +3,19 @@
 
 #include <list>
 
-#include "utils/kube/host_context.hpp"
+#include "utils/kube/binder.hpp"
+#include "utils/kube/victims.hpp"
 
 namespace canopy::kube {
 
 class Preemptor {
  public:
-  explicit Preemptor(const HostContext& host) : host_(host) {}
+  Preemptor(const HostContext& host, Binder& binder) : host_(host), binder_(binder) {}
 
   void note_changed() { is_due_ = true; }
-  // The gangs whose victims are gone wait again, and find the room free.
-  void end_nominations();
+  // Starts the gangs whose victims are gone, and sends those that have failed back to the queue.
+  // Returns whether there were any.
+  bool end_nominations();
   // For when the scheduler has started all that it can. Returns whether any gang was nominated.
   bool tick();
 
@@ -24,14 +26,19 @@ class Preemptor {
     std::string failure;
   };
 
+  std::vector<JobId> jobs_that_may_preempt();
+  void add_victims(Surplus& surplus, const Nomination& nomination) const;
   bool preempt_for(JobId job, Gang& gang);
   void evict(TrackedPod& victim, const TrackedPod& preemptor,
              const std::shared_ptr<Nomination>& nomination);
   bool is_over(const Nomination& nomination) const;
+  void end(const Nomination& nomination);
 
   HostContext host_;
+  Binder& binder_;
   std::list<std::shared_ptr<Nomination>> nominations_;
   bool is_due_ = false;
+  Time due_again_ = horizon;  // when the first pod that stays away comes back
   std::set<std::pair<std::size_t, std::int64_t>> tried_;  // in this round, by kind and priority
   Throttle throttle_;
 };

@@ -38,16 +38,23 @@ std::vector<Candidate> candidates_for(const Site& site, const Gang& gang) {
   for (const Gang::Part& part : gang.parts())
     for (const ScoredNode node : part.choice->nodes) nodes.insert(node.number);
   std::vector<Candidate> candidates;
+  // To overfill a node would call off the pods that we have promised it to.
+  const auto is_promised = [](const TrackedPod* pod) {
+    return pod->is_ours && pod->stage != TrackedPod::Stage::bound;
+  };
+  std::erase_if(nodes, [&](NodeNumber number) {
+    return site.inventory.is_overfull(number) ||
+           std::ranges::any_of(world.nodes.residents(number), is_promised);
+  });
   for (const NodeNumber number : nodes)
     for (TrackedPod* pod : world.nodes.residents(number))
       if (pod->stage == TrackedPod::Stage::bound &&
           (pod->deleted || pod->terms.priority < priority) &&
-          !is_stuck_ending(*pod, site.scheduler.cluster().now()) &&
-          !site.inventory.is_overfull(number))
+          !is_stuck_ending(*pod, site.scheduler.cluster().now()))
         candidates.push_back({pod, number, use_to(wanted, pod->footprint.requests)});
   std::ranges::sort(candidates, {}, &Candidate::order);
   for (const auto& [key, budget] : world.budgets) {
-    std::int64_t left = budget.allowed;
+    std::int64_t left = budget.allowed - std::ssize(budget.spent);
     for (Candidate& candidate : candidates)
       if (!candidate.pod->deleted && is_covered_by(budget, *candidate.pod) && --left < 0)
         candidate.breaks_a_budget = true;
@@ -91,6 +98,17 @@ class Clearing {
   std::size_t count_ = 0;
 };
 
+void add_requests(Resources& room, const Pod& pod, Amount times) {
+  for (const auto& [name, amount] : pod.footprint.requests) room[name] += times * amount;
+}
+
+bool has_room_for(const Resources& room, const Pod& pod) {
+  return std::ranges::all_of(pod.footprint.requests, [&](const auto& request) {
+    const auto own = room.find(request.first);
+    return own != room.end() && own->second >= request.second;
+  });
+}
+
 }  // namespace
 
 bool is_stuck_ending(const Pod& pod, Time now) {
@@ -99,6 +117,34 @@ bool is_stuck_ending(const Pod& pod, Time now) {
 
 bool is_covered_by(const DisruptionBudget& budget, const Pod& pod) {
   return budget.name_space == pod.name_space && budget.pods.matches(pod.footprint.labels);
+}
+
+void Surplus::add(const TrackedPod& victim) {
+  const Node* const node = world_.nodes.node(victim.place);
+  if (!node) return;
+  const auto [entry, is_new] = by_node_.try_emplace(victim.place, node->allocatable);
+  if (is_new)
+    for (const TrackedPod* pod : world_.nodes.residents(victim.place))
+      add_requests(entry->second, *pod, -1);
+  add_requests(entry->second, victim, 1);
+}
+
+bool Surplus::take_for(const Gang& gang) {
+  if (by_node_.empty()) return false;
+  std::vector<std::pair<Resources*, const TrackedPod*>> taken;
+  for (const Gang::Part& part : gang.parts()) {
+    const TrackedPod& pod = *part.pods.front();
+    const Eligibility eligibility(world_, pod);
+    std::size_t left = part.pods.size();
+    for (auto& [number, room] : by_node_)
+      for (; left > 0 && has_room_for(room, pod) &&
+             gang.objection_to(part, eligibility, number).empty();
+           --left)
+        add_requests(*taken.emplace_back(&room, &pod).first, pod, -1);
+  }
+  if (taken.size() == gang.members().size()) return true;
+  for (const auto& [room, pod] : taken) add_requests(*room, *pod, 1);
+  return false;
 }
 
 // Ever more pods are taken away until the gang fits. Then each comes back if it can, the most

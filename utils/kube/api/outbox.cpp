@@ -11,10 +11,12 @@ using namespace std::chrono_literals;
 void Outbox::post(Urgency urgency, Write write, Delay delay) {
   constexpr std::size_t most_events = 10'000;
   std::deque<Write>& due = lanes_[std::size_t(urgency)].due;
-  if (delay > 0ms)
+  if (delay > 0ms) {
     delayed_.emplace(Clock::now() + delay, std::pair(urgency, std::move(write)));
-  else
+    ++lanes_[std::size_t(urgency)].delayed;
+  } else {
     due.push_back(std::move(write));
+  }
   if (urgency == Urgency::event && due.size() > most_events) due.pop_front();
 }
 
@@ -24,6 +26,7 @@ void Outbox::tick() {
   const Clock::time_point now = Clock::now();
   while (!delayed_.empty() && delayed_.begin()->first <= now) {
     auto [urgency, write] = std::move(delayed_.extract(delayed_.begin()).mapped());
+    --lanes_[std::size_t(urgency)].delayed;
     lanes_[std::size_t(urgency)].due.push_front(std::move(write));
   }
   if (now < paused_until_) return;

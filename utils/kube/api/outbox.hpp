@@ -31,15 +31,16 @@ class Outbox {
   void post(Urgency urgency, Write write, Delay delay = {});
   void tick();
 
-  // Those that are due or under way.
+  // Those that are not finished.
   std::size_t load(Urgency urgency) const {
-    return lanes_[std::size_t(urgency)].due.size() + lanes_[std::size_t(urgency)].under_way;
+    const Lane& lane = lanes_[std::size_t(urgency)];
+    return lane.delayed + lane.due.size() + lane.under_way;
   }
 
  private:
   struct Lane {
     std::deque<Write> due;
-    std::size_t under_way = 0;
+    std::size_t delayed = 0, under_way = 0;
   };
 
   void send(Urgency urgency, Write write);

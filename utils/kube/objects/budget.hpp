@@ -1,6 +1,8 @@
 // What scheduling needs of a PodDisruptionBudget.
 #pragma once
 
+#include <set>
+
 #include "utils/kube/objects/selector.hpp"
 
 namespace canopy::kube {
@@ -9,6 +11,8 @@ struct DisruptionBudget {
   std::string name_space;
   Selector pods;
   std::int64_t allowed;  // of further disruptions
+  // The uids of the pods that are being evicted since, which its status shows only later.
+  std::set<std::string> spent{};
 };
 
 // Throws InputError.

@@ -43,7 +43,7 @@ Eligibility::Counts Eligibility::count(const PodTerm& term, const Neighbours::Po
   for (const TrackedPod* other : pods)
     if (const std::string* domain = world_.nodes.domain_of(*other, term.topology_key);
         domain && counts(*other))
-      ++result.by_domain[*domain];
+      result.by_domain[*domain].add(*other);
   return result;
 }
 
@@ -62,13 +62,13 @@ Eligibility::Counts Eligibility::count_spread(const Spread& spread) const {
   Counts result{spread.term.topology_key};
   for (const TrackedPod* other : world_.neighbours.selected_by(spread.term))
     if (counts(*other) && !other->deleted && takes_part_by_number(other->place))
-      ++result.by_domain[*world_.nodes.domain_of(*other, result.key)];
+      result.by_domain[*world_.nodes.domain_of(*other, result.key)].add(*other);
 
   std::int64_t least = std::ssize(result.by_domain) < spread.min_domains ? 0 : unlimited;
   for (const auto& [value, members] : world_.nodes.domains(spread.term.topology_key)) {
     if (least == 0) break;
     if (const auto known = result.by_domain.find(value); known != result.by_domain.end())
-      least = std::min(least, known->second);
+      least = std::min(least, known->second.certain);
     else if (std::ranges::any_of(members, takes_part_by_number))
       least = 0;
   }
@@ -78,11 +78,12 @@ Eligibility::Counts Eligibility::count_spread(const Spread& spread) const {
   return result;
 }
 
-std::optional<std::int64_t> Eligibility::Counts::near(const Node& node) const {
+std::optional<std::int64_t> Eligibility::Counts::near(const Node& node,
+                                                      std::int64_t Count::*which) const {
   const std::string* const domain = node.domain(key);
   if (!domain) return std::nullopt;
   const auto known = by_domain.find(*domain);
-  return known == by_domain.end() ? 0 : known->second;
+  return known == by_domain.end() ? 0 : known->second.*which;
 }
 
 bool Eligibility::tells_nodes_apart() const {
@@ -110,7 +111,7 @@ std::string_view Eligibility::objection_to(NodeNumber number) const {
   const Node& node = *world_.nodes.node(number);
   if (const std::string_view conflict = conflict_on(number); !conflict.empty()) return conflict;
   for (const Counts& pods : wanted_)
-    if (pods.near(node) < (may_go_first_ ? 0 : 1)) return "fail its pod affinity";
+    if (pods.near(node, &Count::certain) < (may_go_first_ ? 0 : 1)) return "fail its pod affinity";
   for (const Counts& pods : spreads_)
     if (pods.near(node).value_or(unlimited) > pods.bound) return "fail its topology spread";
   return {};

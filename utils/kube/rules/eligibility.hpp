@@ -27,14 +27,24 @@ class Eligibility {
   std::int64_t score(NodeNumber number) const;
 
  private:
+  // A pod that is only nominated may never come. It can bar a node, but not admit one.
+  struct Count {
+    std::int64_t all = 0, certain = 0;
+
+    void add(const TrackedPod& pod) {
+      ++all;
+      certain += pod.stage == TrackedPod::Stage::nominated ? 0 : 1;
+    }
+  };
   // Of pods, for each value of a topology label.
   struct Counts {
     std::string_view key;
-    std::unordered_map<std::string_view, std::int64_t> by_domain{};
+    std::unordered_map<std::string_view, Count> by_domain{};
     std::int64_t bound = 0;  // the weight of a preference, or the count that a spread allows
 
     // Nothing for a node that lacks the label.
-    std::optional<std::int64_t> near(const Node& node) const;
+    std::optional<std::int64_t> near(const Node& node,
+                                     std::int64_t Count::*which = &Count::all) const;
   };
 
   bool counts(const TrackedPod& other) const {

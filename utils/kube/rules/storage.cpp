@@ -13,14 +13,40 @@ std::string_view fault_of(const Storage& storage, const ClaimUse& use, const Pod
   if (claim->is_deleted) return "is being deleted";
   if (use.is_ephemeral && std::ranges::count(claim->owners, pod.uid) == 0)
     return "was not made for this pod";
-  if (claim->is_bound) return storage.volumes.contains(claim->volume) ? "" : "has lost its volume";
+  if (claim->is_bound) return storage.volume(claim->volume) ? "" : "has lost its volume";
   const StorageClass* const storage_class = find_in(storage.classes, claim->wanted.storage_class);
   return claim->volume.empty() && storage_class && storage_class->waits_for_consumer
              ? ""
              : "is not bound";
 }
 
+std::string_view host_of(const Volume& volume) {
+  const std::vector<Selector>& terms = volume.affinity.terms;
+  const auto* const hosts = terms.size() == 1 ? terms.front().values_of(hostname_label) : nullptr;
+  return hosts && hosts->size() == 1 ? std::string_view(hosts->front()) : "";
+}
+
+void for_each_under(const auto& index, std::string_view key, auto visit) {
+  for (auto each = index.lower_bound({key, ""}); each != index.end() && each->first.first == key;
+       ++each)
+    visit(*each->second);
+}
+
 }  // namespace
+
+void Storage::add_volume(Volume volume) {
+  const std::string name = volume.name;
+  const Volume& own = volumes_.emplace(name, std::move(volume)).first->second;
+  if (own.is_available) open_[{host_of(own), own.name}] = &own;
+  if (!own.claim.empty()) kept_[{own.claim, own.name}] = &own;
+}
+
+void Storage::remove_volume(const std::string& name) {
+  const auto old = volumes_.extract(name);
+  if (!old) return;
+  open_.erase({host_of(old.mapped()), name});
+  kept_.erase({old.mapped().claim, name});
+}
 
 std::string Storage::obstacle_to(const Pod& pod) const {
   for (const ClaimUse& use : pod.footprint.claims)
@@ -68,7 +94,7 @@ VolumeCheck::VolumeCheck(const Storage& storage, const TrackedPod& pod)
       objection_to_all_ = "lack a claim that another pod has to itself";
     Need& need = needs_.emplace_back(Need{&own.key});
     if (claim.is_bound)
-      need.volume = &storage.volumes.at(claim.volume);
+      need.volume = storage.volume(claim.volume);
     else
       add_unbound(need, claim, other_user);
   }
@@ -77,22 +103,17 @@ VolumeCheck::VolumeCheck(const Storage& storage, const TrackedPod& pod)
 void VolumeCheck::add_unbound(Need& need, const VolumeClaim& claim, const TrackedPod* other_user) {
   need.storage_class = &storage_.classes.at(claim.wanted.storage_class);
   if (const Storage::Use* use = storage_.use_of(*need.key))
-    if ((need.volume = find_in(storage_.volumes, use->volume))) return;
+    if ((need.volume = storage_.volume(use->volume))) return;
   // Its volume is about to be made. Until then, nobody knows which other nodes will reach it.
   if (other_user || !claim.selected_node.empty()) {
     if (!claim.wanted.has_mode("ReadWriteMany") && !claim.wanted.has_mode("ReadOnlyMany"))
       need.only_node = other_user ? storage_.nodes_.name(other_user->place) : claim.selected_node;
     return;
   }
-  for (const auto& [name, volume] : storage_.volumes) {
-    if (volume.claim == *need.key && (volume.claim_uid.empty() || volume.claim_uid == claim.uid))
-      need.volume = &volume;
-    if (!volume.is_available || storage_.picked_.contains(name) || !volume.suits(claim)) continue;
-    const std::vector<Selector>& terms = volume.affinity.terms;
-    const auto* const hosts = terms.size() == 1 ? terms.front().values_of(hostname_label) : nullptr;
-    need.choices.emplace(hosts && hosts->size() == 1 ? std::string_view(hosts->front()) : "",
-                         &volume);
-  }
+  for_each_under(storage_.kept_, *need.key, [&](const Volume& volume) {
+    if (volume.claim_uid.empty() || volume.claim_uid == claim.uid) need.volume = &volume;
+  });
+  if (!need.volume) need.open_claim = &claim;
 }
 
 std::optional<std::vector<const Volume*>> VolumeCheck::pick_on(const Node& node) const {
@@ -101,12 +122,14 @@ std::optional<std::vector<const Volume*>> VolumeCheck::pick_on(const Node& node)
   std::vector<const Volume*> picks;
   for (const Need& need : needs_) {
     const Volume* smallest = nullptr;
-    for (const std::string_view tie : {std::string_view(), host ? std::string_view(*host) : ""})
-      for (auto [choice, end] = need.choices.equal_range(tie); choice != end; ++choice)
-        if (const Volume* each = choice->second;
-            (!smallest || each->offered.bytes < smallest->offered.bytes) && each->reaches(node) &&
-            std::ranges::count(picks, each) == 0)
-          smallest = each;
+    const auto consider = [&](const Volume& each) {
+      if ((!smallest || each.offered.bytes < smallest->offered.bytes) &&
+          !storage_.picked_.contains(each.name) && each.suits(*need.open_claim) &&
+          each.reaches(node) && std::ranges::count(picks, &each) == 0)
+        smallest = &each;
+    };
+    if (need.open_claim) for_each_under(storage_.open_, "", consider);
+    if (need.open_claim && host) for_each_under(storage_.open_, *host, consider);
     const Volume* const pick = picks.emplace_back(need.volume ? need.volume : smallest);
     const bool can_be_had =
         pick ? pick->reaches(node)
@@ -129,8 +152,8 @@ bool VolumeCheck::passes_attach_limits(NodeNumber number,
       const VolumeClaim* const claim =
           resident == &pod_ ? nullptr : find_in(storage_.claims, use.key);
       if (!claim) continue;
-      if (const Volume* volume = find_in(
-              storage_.volumes, claim->is_bound ? claim->volume : storage_.use_of(use.key)->volume))
+      if (const Volume* volume =
+              storage_.volume(claim->is_bound ? claim->volume : storage_.use_of(use.key)->volume))
         attached[volume->driver].insert(use.key);
       else if (const StorageClass* maker = find_in(storage_.classes, claim->wanted.storage_class))
         attached[maker->driver].insert(use.key);

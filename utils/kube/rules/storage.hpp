@@ -32,15 +32,24 @@ class Storage {
   void remove(const TrackedPod& pod);
   const Use* use_of(const std::string& claim) const { return find_in(uses_, claim); }
 
+  void add_volume(Volume volume);
+  void remove_volume(const std::string& name);
+  const Volume* volume(const std::string& name) const { return find_in(volumes_, name); }
+
   std::unordered_map<std::string, VolumeClaim> claims;
-  std::unordered_map<std::string, Volume> volumes;
   std::unordered_map<std::string, StorageClass> classes;
   std::unordered_map<std::string, AttachLimits> attach_limits;  // by node
 
  private:
   friend class VolumeCheck;
 
+  // Volumes by some key, and then by name.
+  using Index = std::map<std::pair<std::string_view, std::string_view>, const Volume*>;
+
   const NodeTable& nodes_;
+  std::unordered_map<std::string, Volume> volumes_;
+  Index open_;  // by the one host that each is tied to, or else by ""
+  Index kept_;  // by claim
   std::unordered_map<std::string, Use> uses_;  // by claim
   std::set<std::string> picked_;
 };
@@ -61,8 +70,7 @@ class VolumeCheck {
     const Volume* volume = nullptr;  // if that is settled
     const StorageClass* storage_class = nullptr;
     std::string_view only_node{};
-    // Those that are open, by the host that they are tied to, or else by "".
-    std::multimap<std::string_view, const Volume*> choices{};
+    const VolumeClaim* open_claim = nullptr;  // if any open volume that suits it will do
   };
 
   void add_unbound(Need& need, const VolumeClaim& claim, const TrackedPod* other_user);
