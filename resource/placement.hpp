@@ -14,6 +14,12 @@ namespace canopy {
 enum class JobId : std::int64_t {};
 constexpr std::int64_t number_of(JobId job) { return static_cast<std::int64_t>(job); }
 
+// A window of maintenance is booked as jobs are, under ids that no job may have.
+inline constexpr JobId first_maintenance_id{-(std::int64_t{1} << 62)};
+constexpr bool is_maintenance(JobId job) {
+  return job >= first_maintenance_id && number_of(job) < number_of(first_maintenance_id) / 2;
+}
+
 // In rising order of strength.
 enum class Hold : std::uint8_t {
   shared,  // listed, and open to other jobs

@@ -18,7 +18,7 @@ function(canopy_tests room)
   # Unoptimised test code builds in half the time; the code under test is optimised.
   target_compile_options(test-${room} PRIVATE -O0)
   set_target_properties(test-${room} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/t)
-  gtest_discover_tests(test-${room} DISCOVERY_MODE PRE_TEST)
+  gtest_discover_tests(test-${room} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
 endfunction()
 
 canopy_tests(planner)

@@ -8,5 +8,6 @@ add_subdirectory(grug2dot)
 if(CANOPY_KUBE)
   add_subdirectory(kube)
 endif()
-add_subdirectory(package)
 add_subdirectory(sim)
+# It packs the programs that exist by now.
+add_subdirectory(package)

@@ -235,6 +235,9 @@ class Engine {
   void set_status(std::span<const VertexId> vertices, Status status);
   void set_property(std::span<const VertexId> vertices, const std::string& key,
                     const std::string& value);
+  // From `start` on, the nodes, racks or switches of a hostlist take no job for so long. Jobs that
+  // run go on, and reservations in the way are planned anew.
+  void schedule_maintenance(std::string_view names, Time start, Duration duration);
   // Grows the machine by the vertices of a JGF text.
   void attach(Source jgf);
   void remove_path(std::string_view path);

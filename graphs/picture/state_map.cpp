@@ -128,6 +128,7 @@ Jobs StateMap::jobs(std::span<const TreePosition> tops) const {
   std::vector<IdRange> running, waiting;
   const auto add = [&](std::span<const Use> uses) {
     for (const Use& use : uses) {
+      if (is_maintenance(use.job)) continue;
       const IdRange id{number_of(use.job), number_of(use.job)};
       std::vector<IdRange>& ids = use.has_begun ? running : waiting;
       if (ids.empty() || ids.back() != id) ids.push_back(id);

@@ -128,6 +128,26 @@ Settings ConfigLine::settings(std::span<const Key> keys, const Settings& default
   return found;
 }
 
+void ConfigLine::append_policies(std::vector<SlurmPolicy>& policies) const {
+  constexpr std::string_view starts[] = {"priority",     "preempt", "schedulerparameters",
+                                         "max",          "qos",     "tresbillingweights",
+                                         "overtimelimit"};
+  constexpr std::size_t most_keys = 100;
+  const auto is_policy = [&](const Setting& setting) {
+    return std::ranges::any_of(
+        starts, [key = lower_case(setting.key)](auto start) { return key.starts_with(start); });
+  };
+  if (!head_.is("PartitionName") && !is_policy(head_)) return;
+  for (std::string_view text = text_; text.find('=') != text.npos;)
+    if (const Setting setting = take_setting(text, head_.file, head_.line); is_policy(setting)) {
+      check_length(setting);
+      std::erase_if(policies, [&](const SlurmPolicy& each) { return setting.is(each.key); });
+      if (policies.size() == most_keys) setting.fail("there are too many keys like this one");
+      policies.push_back({std::string(setting.key), std::string(setting.value),
+                          std::string(setting.file), setting.line});
+    }
+}
+
 void refuse_slip(const Setting& setting, std::span<const std::string_view> names) {
   const auto is_key = [&](std::string_view name) { return setting.is(name); };
   if (std::ranges::any_of(names, is_key) || std::ranges::any_of(lookalikes, is_key)) return;

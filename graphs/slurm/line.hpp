@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "graphs/slurm/site.hpp"
+
 namespace canopy::slurm {
 
 // It knows its own file and line, since a DEFAULT line lends its settings to later lines.
@@ -49,6 +51,8 @@ class ConfigLine {
   // InputError for a key that is given twice, or is a slip for one of them.
   Settings settings(std::span<const Key> keys, const Settings& defaults = {}) const;
   std::optional<Setting> setting(Key key) const { return settings({&key, 1}).front(); }
+  // Appends those of the line's settings whose keys begin as those of priorities and limits do.
+  void append_policies(std::vector<SlurmPolicy>& policies) const;
 
  private:
   std::string_view text_;

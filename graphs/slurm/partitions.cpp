@@ -101,6 +101,7 @@ Partitions read_partitions(const ConfigLines& lines, const SiteOptions& options,
 
   Partitions partitions;
   Settings defaults;
+  std::vector<SlurmPolicy> default_policies;
   std::set<std::string_view> names;
   std::optional<std::size_t> last_default;
   for (const ConfigLine& line : lines) {
@@ -108,7 +109,10 @@ Partitions read_partitions(const ConfigLines& lines, const SiteOptions& options,
     if (!line.head().is("PartitionName")) continue;
     line.head().require_name();
     const Settings given = line.settings(partition_keys, defaults);
-    if (line.sets_defaults()) defaults = given;
+    if (line.sets_defaults()) {
+      defaults = given;
+      line.append_policies(default_policies);
+    }
     // Slurm keeps the first line for a name.
     if (line.sets_defaults() || !names.insert(line.head().value).second) continue;
 
@@ -117,6 +121,7 @@ Partitions read_partitions(const ConfigLines& lines, const SiteOptions& options,
       if (last_default) partitions.all[*last_default].is_default = false;
       last_default = index;
     }
+    line.append_policies(partitions.all.back().policies = default_policies);
     if (given[own_topology]) partitions.topologies.push_back(*given[own_topology]);
     for (ConfiguredNode* node : given[node_list] ? sets.members_of(*given[node_list]) : Members())
       if (node->partitions.empty() || node->partitions.back() != index)

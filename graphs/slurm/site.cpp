@@ -31,9 +31,15 @@ class SiteReader {
     check_node_topologies();
     check_partition_topologies(partitions.topologies, network);
 
+    std::vector<SlurmPolicy> policies;
+    for (const ConfigLine& line : files_.main())
+      if (!line.head().is("PartitionName")) line.append_policies(policies);
+
     try {
-      return expand(network.cluster(), confines_jobs(), options_.allocation,
-                    std::move(partitions.all));
+      SlurmSite site = expand(network.cluster(), confines_jobs(), options_.allocation,
+                              std::move(partitions.all));
+      site.policies = std::move(policies);
+      return site;
     } catch (const InputError& error) {
       throw InputError(name_, error.what());
     }

@@ -20,6 +20,12 @@ struct SlurmAllocation {
   friend bool operator==(const SlurmAllocation&, const SlurmAllocation&) = default;
 };
 
+// A setting that says nothing of the machine, as it is written. Only the simulator reads these.
+struct SlurmPolicy {
+  std::string key, value, file;
+  std::size_t line;
+};
+
 struct SlurmPartition {
   std::string name;             // also a property of its nodes
   std::vector<VertexId> nodes;  // in the order of the graph
@@ -27,6 +33,7 @@ struct SlurmPartition {
   bool is_up = true;            // in any other State, no new job runs in it
   // The site's, after the partition's own SelectTypeParameters and OverSubscribe=EXCLUSIVE.
   SlurmAllocation allocation;
+  std::vector<SlurmPolicy> policies;  // with those of DEFAULT lines
 };
 
 struct SlurmNode {
@@ -45,6 +52,7 @@ struct SlurmSite {
   SlurmAllocation allocation;
   std::vector<SlurmPartition> partitions;  // in the order defined
   std::vector<SlurmNode> nodes;            // by rank
+  std::vector<SlurmPolicy> policies;
 };
 
 // Reads what read_slurm reads. Throws InputError.

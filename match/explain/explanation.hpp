@@ -31,6 +31,7 @@ struct Explanation {
   Census census;
   // Those that hold or share, until then, what the job would get. By rising id.
   std::vector<JobId> blocking_jobs;
+  std::vector<Window> blocking_windows;  // of maintenance, likewise
   std::vector<Suggestion> suggestions;
 };
 

@@ -169,6 +169,9 @@ std::string as_text(const Explanation& explanation) {
     text += line(fmt::format("{:7} {}", reason.count, words_for(reason, census)));
   if (fit_only_one_by_one(explanation)) text += line(not_together);
   if (!explanation.blocking_jobs.empty()) text += line(jobs_in_the_way(explanation));
+  for (const Window window : explanation.blocking_windows)
+    text += line(fmt::format("In the way: maintenance from {} to {}", seconds_of(window.start),
+                             seconds_of(window.end)));
   if (!explanation.suggestions.empty())
     text +=
         line("Fits now with " +
@@ -201,6 +204,13 @@ std::string as_json(const Explanation& explanation) {
     json.key("blocking_jobs").list(explanation.blocking_jobs, [&](JobId job) {
       json.integer(number_of(job));
     });
+    if (!explanation.blocking_windows.empty())
+      json.key("maintenance").list(explanation.blocking_windows, [&](Window window) {
+        json.object([&] {
+          json.key("start").integer(seconds_of(window.start));
+          json.key("end").integer(seconds_of(window.end));
+        });
+      });
     json.key("suggestions").list(explanation.suggestions, write_suggestion);
   });
   return text + '\n';

@@ -79,33 +79,63 @@ bool Cluster::is_all_up(JobId job) const {
 
 void Cluster::start(JobId job) { state_->reservations.erase(job); }
 
+Cluster::State::Beside Cluster::State::beside(JobId job) const {
+  Beside result{reservations.contains(job) ? std::vector<JobId>()
+                                           : overfill.creditors_beside(ledger, job)};
+  if (!maintenance.windows().empty())
+    result.crowded_nodes = maintenance.crowded_nodes_under(ledger.tree(), ledger.find(job)->plan);
+  return result;
+}
+
+void Cluster::State::hand_on(JobId job, const Beside& others) {
+  maintenance.lift(ledger, others.crowded_nodes);
+  overfill.note_released(ledger, job, others.creditors);
+  maintenance.book(ledger, others.crowded_nodes);
+}
+
 void Cluster::release(JobId job) {
   require_booked(ledger(), job);
-  std::vector<JobId> creditors;
-  if (state_->reservations.erase(job) == 0)
-    creditors = state_->overfill.creditors_beside(ledger(), job);
+  const State::Beside others = state_->beside(job);
   state_->ledger.cancel(job);
   state_->matcher.note_released(job);
-  state_->overfill.note_released(state_->ledger, job, creditors);
+  state_->reservations.erase(job);
+  state_->hand_on(job, others);
 }
 
 bool Cluster::release_part(JobId job, std::span<const TreePosition> tops, bool with_subtrees) {
   require_booked(ledger(), job);
-  const std::vector<JobId> creditors = state_->overfill.creditors_beside(ledger(), job);
+  const State::Beside others = state_->beside(job);
   const bool is_live = with_subtrees ? state_->ledger.release_subtrees(job, tops)
                                      : state_->ledger.release_positions(job, tops);
   if (!is_live) {
     state_->matcher.note_released(job);
     state_->reservations.erase(job);
   }
-  state_->overfill.note_released(state_->ledger, job, creditors);
+  state_->hand_on(job, others);
   return is_live;
+}
+
+// A fact comes before maintenance, which gets what is left.
+Affected Cluster::State::impose(JobId job, Overfill::Demand demand) {
+  std::vector<TreePosition> nodes;
+  if (!maintenance.windows().empty()) {
+    Plan all = demand.booking.plan;
+    for (const Portion& portion : demand.portions) {
+      all.claims.push_back({portion.within, Hold::whole});
+      if (const TreePosition node = ledger.tree().node_above(portion.within); node != nowhere)
+        all.claims.push_back({node, Hold::shared});
+    }
+    nodes = maintenance.nodes_under(ledger.tree(), all);
+  }
+  maintenance.lift(ledger, nodes);
+  Affected displaced = overfill.impose(ledger, reservations, job, std::move(demand));
+  maintenance.book(ledger, nodes);
+  return displaced;
 }
 
 Affected Cluster::adopt(JobId job, Plan plan, std::vector<Portion> portions) {
   if (ledger().find(job)) throw InputError(fmt::format("job {} is still live", number_of(job)));
-  return state_->overfill.impose(state_->ledger, state_->reservations, job,
-                                 {{std::move(plan), true}, std::move(portions)});
+  return state_->impose(job, {{std::move(plan), true}, std::move(portions)});
 }
 
 Affected Cluster::extend(JobId job, Time end) {
@@ -113,7 +143,22 @@ Affected Cluster::extend(JobId job, Time end) {
   start(job);
   Overfill::Demand demand = state_->overfill.demand_of(ledger(), job);
   demand.booking.plan.window.end = end;
-  return state_->overfill.impose(state_->ledger, state_->reservations, job, std::move(demand));
+  return state_->impose(job, std::move(demand));
+}
+
+Affected Cluster::schedule_maintenance(MaintenanceWindow window) {
+  if (window.when.end <= window.when.start || window.when.start < epoch ||
+      window.when.end > horizon)
+    throw InputError("a window of maintenance must end after it starts, and within 100 years");
+  return state_->maintenance.add(state_->ledger, state_->reservations, std::move(window));
+}
+
+std::span<const MaintenanceWindow> Cluster::maintenance() const {
+  return state_->maintenance.windows();
+}
+Time Cluster::next_maintenance_edge() const { return state_->maintenance.next_edge(); }
+Amount Cluster::in_maintenance_now(TypeId type) const {
+  return state_->maintenance.held_now(ledger(), type);
 }
 
 std::vector<TreePosition> Cluster::overfull_nodes() const { return state_->overfill.nodes(); }
@@ -141,6 +186,7 @@ void Cluster::advance(Time now) {
     throw InputError(
         fmt::format("the clock cannot go from {} to {}", seconds_of(before), seconds_of(now)));
   state_->ledger.advance(now);
+  state_->maintenance.advance(state_->ledger);
 }
 
 std::vector<PolicyFact> Cluster::policy_state() const { return state_->matcher.state(ledger()); }

@@ -65,6 +65,12 @@ struct TopologyChange {
   std::optional<SubsystemId> subsystem{};  // in which they are beneath, if not the dominant one
 };
 
+// A time in which the nodes at or beneath some paths take no job.
+struct MaintenanceWindow {
+  Window when;
+  std::vector<std::string> paths;
+};
+
 // A point in the history of a cluster.
 struct Moment {
   std::uint64_t machine_version, changes;
@@ -146,13 +152,24 @@ class Cluster {
   // The nodes on which something is owed, in tree order.
   std::vector<TreePosition> overfull_nodes() const;
 
+  // No job is placed that would reach into the window, but those that run go on. It releases the
+  // reservations in its way. A path counts whenever the machine has it. Throws InputError for a
+  // window that is empty.
+  Affected schedule_maintenance(MaintenanceWindow window);
+  // Those that have not ended. The ledger has them as bookings, under ids of their own.
+  std::span<const MaintenanceWindow> maintenance() const;
+  // When one next starts or ends, or else the horizon.
+  Time next_maintenance_edge() const;
+  // The part of booked_now() that they hold.
+  Amount in_maintenance_now(TypeId type) const;
+
   // These two leave the affected reservations booked, with what remains of their vertices.
   Affected set_status(std::span<const VertexId> vertices, Status status);
   Affected apply(const TopologyChange& change);
   // Without a value, the vertex loses the property.
   void set_property(VertexId vertex, const std::string& key, std::optional<std::string> value);
 
-  // Moves now forward, and ends nothing. Release or extend each job whose booking has run out,
+  // Moves now forward, and ends no job. Release or extend each job whose booking has run out,
   // which Ledger::first_end() gives, before the next question.
   void advance(Time now);
 

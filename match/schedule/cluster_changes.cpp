@@ -31,8 +31,16 @@ Affected Cluster::apply(const TopologyChange& change) {
   const VertexId root = graph().root(change.subsystem.value_or(tree().subsystem()));
   if (std::ranges::count(change.leaving, root) != 0)
     throw InputError("cannot remove the root " + quote(graph().name(root)));
-  std::optional<Affected> affected = state_->change_in_place(change);
-  if (!affected) affected = state_->rebuild(change);
+  std::optional<Affected> affected;
+  state_->maintenance.lift_all(state_->ledger);
+  try {
+    affected = state_->change_in_place(change);
+    if (!affected) affected = state_->rebuild(change);
+  } catch (const InputError&) {
+    state_->maintenance.book_all(state_->ledger);
+    throw;
+  }
+  state_->maintenance.book_all(state_->ledger);
   ++state_->machine_version;
   state_->root_totals_as_of.reset();
   return std::move(*affected);

@@ -100,8 +100,16 @@ Explanation Cluster::explain(const RequestHandle& request, bool suggests) const 
   // This repeats the match on which the verdict rests by the exhaustive search.
   if (state_->verifies)
     std::ignore = find(request, timing_of(jobspec_of(request)), When::now_or_later);
-  return canopy::explain(ledger(), state_->matcher, first_part(state_->up_to_date(request)),
-                         suggests);
+  Explanation result =
+      canopy::explain(ledger(), state_->matcher, first_part(state_->up_to_date(request)), suggests);
+  for (const JobId job : result.blocking_jobs)
+    if (is_maintenance(job))
+      for (const Window window : state_->maintenance.windows_of(ledger(), job))
+        if (std::ranges::count(result.blocking_windows, window) == 0)
+          result.blocking_windows.push_back(window);
+  std::erase_if(result.blocking_jobs, is_maintenance);
+  std::ranges::sort(result.blocking_windows, {}, &Window::start);
+  return result;
 }
 
 Census Cluster::census(const RequestHandle& request) const {

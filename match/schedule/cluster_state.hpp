@@ -5,6 +5,7 @@
 
 #include "match/schedule/cluster.hpp"
 #include "match/schedule/coallocation.hpp"
+#include "match/schedule/maintenance.hpp"
 #include "match/schedule/overfill.hpp"
 #include "match/schedule/request_cache.hpp"
 #include "planner/timeline.hpp"
@@ -28,6 +29,14 @@ struct Cluster::State {
   // Nothing has changed if there is no result.
   std::optional<Affected> change_in_place(const TopologyChange& change);
   Affected rebuild(const TopologyChange& change);
+  Affected impose(JobId job, Overfill::Demand demand);
+  // Those who get what a job gives up: jobs that are owed something, and then maintenance.
+  struct Beside {
+    std::vector<JobId> creditors;
+    std::vector<TreePosition> crowded_nodes{};
+  };
+  Beside beside(JobId job) const;
+  void hand_on(JobId job, const Beside& others);
   const Timeline& root_timeline() const;
   std::span<const Amount> root_totals_now();
 
@@ -36,6 +45,7 @@ struct Cluster::State {
   bool verifies;
   std::set<JobId> reservations;
   Overfill overfill;
+  Maintenance maintenance;
 
   RequestCache requests;
   std::uint64_t machine_version = 0;  // rises when its shape or a property changes

@@ -9,7 +9,7 @@ std::optional<Amount> Dispatcher::mhz_of(JobId job) const {
 }
 
 Timing Dispatcher::timing_of(const Job& job) const {
-  return {estimates_count_ ? job.entry.estimate : horizon - epoch, cluster_.now(),
+  return {heeds_estimates() ? job.entry.estimate : horizon - epoch, cluster_.now(),
           mhz_of(job.entry.job)};
 }
 
@@ -53,9 +53,10 @@ TryResult Dispatcher::set_aside_as_stuck(Job& job) {
 
 TryResult Dispatcher::try_to_book(Job& job, When when, Time& start) {
   if (stuck_.has_one_like(job.entry)) return set_aside_as_stuck(job);
-  if (accounts_.is_at_limit(job.account)) {
+  if (Bill* bill = job.bill.get())
+    bill->held_by = accounts_.quotas().hold_if_full(bill->payer.binds, job.entry, bill->size);
+  if (job.bill && job.bill->held_by) {
     job.stage = Job::Stage::set_aside;
-    accounts_.hold(job.account, job.entry.job);
     return TryResult::set_aside;
   }
   std::optional<Placement> placement;
@@ -72,7 +73,7 @@ TryResult Dispatcher::try_to_book(Job& job, When when, Time& start) {
   start = placement->plan.window.start;
   book(job, std::move(*placement));
   job.planned = cluster_.moment();
-  accounts_.count_under_way(job.account, 1);
+  count_under_way(job, 1);
   return TryResult::made;
 }
 
@@ -150,28 +151,39 @@ void Dispatcher::drop_reservation(const Waiting& entry) {
   if (cluster_.ledger().find(entry.job)) cluster_.release(entry.job);
   Job& job = jobs_[entry.job];
   job.slots.clear();
-  accounts_.count_under_way(job.account, -1);
+  count_under_way(job, -1);
   decide(decision::Reserve{entry.job, horizon});
+}
+
+void Dispatcher::count_under_way(const Job& job, int step) {
+  if (job.bill) accounts_.quotas().count_under_way(job.bill->payer.binds, job.bill->size, step);
 }
 
 void Dispatcher::note_running(Job& job) {
   job.stage = Job::Stage::running;
   job.started = cluster_.now();
-  if (!accounts_.orders_by_usage()) return;
+  if (!job.bill) return;
+  accounts_.leave_line(*job.bill, job.entry.job);
+  if (accounts_.charges()) accounts_.start_charging(*job.bill, cluster_.now(), billing_of(job));
+}
+
+// A job of no given size is billed for the cores that it holds, and one without any counts as one.
+double Dispatcher::billing_of(const Job& job) const {
+  if (job.bill->size[std::size_t(Measure::cpus)] > 0)
+    return job.bill->size[std::size_t(Measure::billing)];
   const Tree& tree = cluster_.tree();
   const auto core = cluster_.graph().find_type("core");
   const Plan& plan = cluster_.ledger().find(job.entry.job)->plan;
-  // A job without cores counts as one, or it would run for free.
-  job.cores =
-      std::max(core ? double(amount_held(tree, plan, *core)) / double(tree.scale(*core)) : 0, 1.0);
-  accounts_.charge(job.account, cluster_.now(), job.cores);
+  const double cores =
+      core ? double(amount_held(tree, plan, *core)) / double(tree.scale(*core)) : 0;
+  return cores > 0 ? cores : 1;
 }
 
 // A job that has given up its parts one by one is no longer booked.
 void Dispatcher::stop(Job& job) {
   if (cluster_.ledger().is_live(job.entry.job)) cluster_.release(job.entry.job);
-  accounts_.count_under_way(job.account, -1);
-  if (job.cores > 0) accounts_.charge(job.account, cluster_.now(), -std::exchange(job.cores, 0));
+  count_under_way(job, -1);
+  if (job.bill && accounts_.charges()) accounts_.stop_charging(*job.bill, cluster_.now());
 }
 
 }  // namespace canopy

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "match/schedule/job_table.hpp"
-#include "match/schedule/priority/accounts.hpp"
 #include "match/schedule/scheduler.hpp"
 #include "match/schedule/stuck_jobs.hpp"
 
@@ -12,17 +11,17 @@ namespace canopy {
 
 class Dispatcher final : public QueueBackend {
  public:
-  // Without `estimates_count`, a job is booked until it ends.
-  Dispatcher(Cluster& cluster, JobTable& jobs, Accounts& accounts, bool estimates_count,
+  // If nothing is reserved and there is no maintenance, a job is booked until it ends.
+  Dispatcher(Cluster& cluster, JobTable& jobs, Accounts& accounts, bool reserves,
              const SchedulerOptions& options)
       : cluster_(cluster),
         jobs_(jobs),
         accounts_(accounts),
-        estimates_count_(estimates_count),
+        reserves_(reserves),
         options_(options) {}
 
   void set_budget(Budget budget) { searches_left_ = std::max<std::size_t>(budget.searches, 1); }
-  void decide(Decision&& decision) { decisions_.push_back(std::move(decision)); }
+  void decide(auto decision) { decisions_.emplace_back(std::move(decision)); }
   // They last until the next call, while further ones are noted.
   const std::vector<Decision>& take_decisions() {
     taken_.clear();
@@ -34,12 +33,14 @@ class Dispatcher final : public QueueBackend {
   StuckJobs& stuck_jobs() { return stuck_; }
   const StuckJobs& stuck_jobs() const { return stuck_; }
 
+  void count_under_way(const Job& job, int step);
   // For a job that is booked, and counts as under way.
   void note_running(Job& job);
   // Frees what a running job holds.
   void stop(Job& job);
 
   bool has_budget() const override { return searches_left_ > 0; }
+  bool heeds_estimates() const override { return reserves_ || !cluster_.maintenance().empty(); }
   Duration longest_run_from_now(RequestKind kind) override;
   TryResult start(const Waiting& entry) override;
   TryResult reserve(const Waiting& entry, Time& start) override;
@@ -56,13 +57,14 @@ class Dispatcher final : public QueueBackend {
   std::optional<Placement> search(const Job& job, When when);
   TryResult try_to_book(Job& job, When when, Time& start);
   std::optional<Placement> release_for_sooner(const Job& job, Time start);
+  double billing_of(const Job& job) const;
   void start_booked(Job& job);
   void book(Job& job, Placement placement);
 
   Cluster& cluster_;
   JobTable& jobs_;
   Accounts& accounts_;
-  bool estimates_count_;
+  bool reserves_;
   const SchedulerOptions& options_;
   StuckJobs stuck_;
   std::size_t searches_left_ = 0;

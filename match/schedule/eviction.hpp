@@ -12,7 +12,7 @@ inline std::optional<JobId> next_victim(const Cluster& cluster, const JobTable& 
     std::optional<std::pair<double, JobId>> victim;
     bool is_being_relieved = false;
     for (const auto& [id, booking] : cluster.ledger().bookings()) {
-      if (!uses_vertex(cluster.tree(), booking.plan, node)) continue;
+      if (is_maintenance(id) || !uses_vertex(cluster.tree(), booking.plan, node)) continue;
       const Job& job = jobs.all().at(id);
       is_being_relieved |= job.is_evicted || job.is_cancelled;
       if (job.eviction_key && (!victim || std::pair(*job.eviction_key, id) < *victim))

@@ -19,7 +19,7 @@ void JobTable::require_new(JobId id) const {
 // A kind outlives its last job, as more like it will come. Those without jobs go when they are
 // most.
 RequestKind JobTable::kind_of(const Job& job) {
-  const KindKey key{job.request.get(), job.entry.account, job.composer ? job.composer->kind() : 0};
+  const KindKey key{job.request.get(), job.composer ? job.composer->kind() : 0};
   if (const auto known = kinds_by_key_.find(key); known != kinds_by_key_.end())
     return known->second;
   constexpr std::size_t few_kinds = 256;

@@ -5,7 +5,7 @@
 #include <map>
 #include <unordered_map>
 
-#include "match/schedule/backfill/queue.hpp"
+#include "match/schedule/priority/accounts.hpp"
 #include "match/schedule/trial.hpp"
 
 namespace canopy {
@@ -14,7 +14,7 @@ struct Job {
   enum class Stage : std::uint8_t {
     deferred,  // until `not_before`
     queued,
-    set_aside,  // by its account's limit
+    set_aside,  // by a limit
     stuck,      // set aside, since it fits at no time in sight
     running,
     rejected,  // and the host is still to be told
@@ -25,11 +25,11 @@ struct Job {
   std::shared_ptr<Composer> composer;
   Stage stage = Stage::deferred;
   bool is_cancelled = false, is_evicted = false;  // it runs, and the host is stopping it
-  Time submitted, not_before, started;
+  std::optional<Time> submitted;
+  Time not_before, started;
   Time overdue_since = horizon;
   std::optional<double> eviction_key;
-  AccountId account{};              // in `entry` only if accounts are ordered by their usage
-  double cores = 0;                 // that the account is charged for
+  std::unique_ptr<Bill> bill;       // only if the site has rules
   std::vector<SlotContents> slots;  // of its reservation
   Moment planned{};                 // when that was last known to be the earliest
 };
@@ -53,7 +53,7 @@ class JobTable {
     RequestHandle request;
     std::size_t jobs = 0;
   };
-  using KindKey = std::tuple<const PreparedRequest*, AccountId, std::size_t>;
+  using KindKey = std::tuple<const PreparedRequest*, std::size_t>;
 
   RequestKind kind_of(const Job& job);
 

@@ -20,9 +20,9 @@ class Scheduler::State {
       : cluster_(std::move(cluster)),
         options_(std::move(options)),
         backfill_(row_named(backfills(), options_.backfill, "backfill")),
-        accounts_(options_.usage_weight, options_.usage_half_life, options_.jobs_per_account),
+        accounts_(options_.rules),
         dispatcher_(cluster_, jobs_, accounts_, backfill_.reserves, options_),
-        queue_(backfill_.make(dispatcher_, {accounts_.offsets()})) {
+        queue_(backfill_.make(dispatcher_, {accounts_.offsets()}, options_.backfill_depth)) {
     if (!cluster_.ledger().bookings().empty())
       throw InputError("a scheduler needs a cluster without jobs; adopt those that run");
   }
@@ -50,7 +50,8 @@ class Scheduler::State {
       return dispatcher_.take_decisions();
     }
     queue_those_that_may_go();
-    if (accounts_.reckon(cluster_.now())) queue_->note_reordered();
+    if (accounts_.renew(cluster_.now())) queue_->note_reordered();
+    while (const auto aged = accounts_.take_aged(cluster_.now())) place_again(jobs_[*aged]);
     dispatcher_.set_budget(budget);
     has_work_ = !queue_->pass(cluster_.now());
     for (decision::Reject& failure : dispatcher_.take_failures()) reject(std::move(failure));
@@ -59,11 +60,13 @@ class Scheduler::State {
   }
 
   Time next_wakeup() const {
-    if (has_work_ || accounts_.has_freed_jobs() || dispatcher_.stuck_jobs().are_loose())
+    if (has_work_ || accounts_.quotas().has_loose() || dispatcher_.stuck_jobs().are_loose())
       return cluster_.now();
-    Time next = queue_->next_start();
+    Time next = std::min(queue_->next_start(), cluster_.next_maintenance_edge());
     if (!deferred_.empty()) next = std::min(next, deferred_.begin()->first);
-    if (const auto end = cluster_.ledger().first_end()) next = std::min(next, end->first);
+    // Renewals count only while something is to end, or they would go on for ever.
+    if (const auto end = cluster_.ledger().first_end())
+      next = std::min({next, end->first, accounts_.next_renewal()});
     return next;
   }
 
@@ -74,6 +77,12 @@ class Scheduler::State {
     jobspec.duration = job.entry.estimate;
     jobspec.begin = job.not_before;
     return cluster_.explain(cluster_.request(jobspec), /*suggests=*/false);
+  }
+
+  std::string limit_in_the_way(JobId id) {
+    const Job& job = jobs_[id];
+    if (!job.bill || cluster_.ledger().is_live(id)) return {};
+    return Quotas::obstacle(job.bill->payer.binds, job.bill->size);
   }
 
   std::unique_ptr<Trial> trial_for(JobId id) {
@@ -88,7 +97,12 @@ class Scheduler::State {
 
  private:
   void advance(Time now) {
-    if (now > cluster_.now()) cluster_.advance(now);
+    if (now <= cluster_.now()) return;
+    if (cluster_.next_maintenance_edge() <= now) {
+      note_gained();
+      has_work_ = true;
+    }
+    cluster_.advance(now);
   }
 
   void on(event::Submit&& submit) {
@@ -100,12 +114,14 @@ class Scheduler::State {
                        .estimate = std::clamp(submit.estimate, Duration{1}, horizon - epoch)},
              .request = std::move(submit.request),
              .composer = std::move(submit.composer),
-             .submitted = submit.submitted.value_or(cluster_.now()),
+             .submitted = submit.submitted,
              .eviction_key = submit.eviction_key},
-            submit.account, submit.queue);
-    job.entry.key = aged(job, submit.key);
+            submit.owner, submit.size, submit.queue);
+    set_key(job, submit.key);
     may_evict_ |= submit.eviction_key.has_value();
     wait(job, submit.not_before);
+    if (const std::string limit = job.bill ? accounts_.submit(*job.bill) : ""; !limit.empty())
+      return reject({submit.job, "it passes " + limit, limit});
     reject_if_unsatisfiable(job);
   }
 
@@ -139,9 +155,7 @@ class Scheduler::State {
 
   void on(event::Reprioritise change) {
     Job& job = jobs_[change.job];
-    const double key = aged(job, change.key);
-    if (job.stage == Stage::queued) queue_->set_key(job.entry, key);
-    job.entry.key = key;
+    set_key(job, change.key);
   }
 
   void on(event::Requeue requeue) {
@@ -152,6 +166,7 @@ class Scheduler::State {
     if (job.is_cancelled) return forget(job);
     withdraw(job);
     job.is_evicted = false;
+    if (job.bill) accounts_.enter_line(*job.bill, cluster_.now());
     wait(job, requeue.not_before);
     reject_if_unsatisfiable(job);
   }
@@ -163,8 +178,9 @@ class Scheduler::State {
     Plan plan{window, arrange_claims(cluster_.tree(), std::move(adopt.claims))};
     replan_if(cluster_.adopt(adopt.job, std::move(plan), std::move(adopt.portions)));
     may_be_overfull_ = true;
-    Job& job = add({.entry = {.job = adopt.job}}, adopt.account, {});
-    accounts_.count_under_way(job.account, 1);
+    Job& job = add({.entry = {.job = adopt.job}}, adopt.owner, adopt.size, {});
+    if (job.bill) accounts_.submit(*job.bill);
+    dispatcher_.count_under_way(job, 1);
     dispatcher_.note_running(job);
   }
 
@@ -194,6 +210,10 @@ class Scheduler::State {
     reject_all_unsatisfiable();
   }
 
+  void on(MaintenanceWindow&& window) {
+    replan_if(cluster_.schedule_maintenance(std::move(window)));
+  }
+
   void on(event::Reconsider /*event*/) { note_gained(); }
 
   // More than the end of a job that was to end anyway, which cannot help one that is stuck.
@@ -221,25 +241,44 @@ class Scheduler::State {
     for (const JobId id : waiting) reject_if_unsatisfiable(jobs_[id]);
   }
 
-  // All jobs age alike, so what counts is when each was submitted. A key of NaN comes last.
-  double aged(const Job& job, double key) const {
-    if (std::isnan(key)) return std::numeric_limits<double>::infinity();
-    return key + options_.age_weight * double(seconds_of(job.submitted));
+  // A key of NaN comes last.
+  void set_key(Job& job, double key) {
+    Waiting moved = job.entry;
+    moved.key = std::isnan(key) ? std::numeric_limits<double>::infinity() : key;
+    if (!job.bill) return move(job, moved);
+    job.bill->key = moved.key;
+    if (job.stage != Stage::running) place_again(job);
   }
 
-  Job& add(Job&& job, const std::string& account, const std::string& queue) {
-    job.account = accounts_.add_job(account);
-    job.entry.account = accounts_.orders_by_usage() ? job.account : AccountId{0};
+  void place_again(Job& job) {
+    Waiting moved = job.entry;
+    accounts_.place(*job.bill, moved, cluster_.now());
+    if (!job.bill->held_by) return move(job, moved);
+    withdraw(job);
+    wait(job, epoch);
+  }
+
+  void move(Job& job, const Waiting& moved) {
+    if (job.stage == Stage::queued) queue_->move(job.entry, moved);
+    job.entry = moved;
+  }
+
+  Job& add(Job&& job, const Owner& owner, const JobSize& size, const std::string& queue) {
+    if ((job.bill = accounts_.open(owner, size, job.entry.estimate)))
+      accounts_.enter_line(*job.bill, cluster_.now());
     return jobs_.add(std::move(job), queue);
   }
 
   void wait(Job& job, Time not_before) {
     job.not_before = not_before;
     job.stage = not_before > cluster_.now() ? Stage::deferred : Stage::queued;
-    if (job.stage == Stage::deferred)
-      deferred_.emplace(not_before, job.entry.job);
-    else
-      queue_->add(job.entry);
+    if (job.stage == Stage::deferred) return void(deferred_.emplace(not_before, job.entry.job));
+    if (Bill* bill = job.bill.get()) {
+      bill->held_by = nullptr;
+      if (bill->ages_from == horizon) bill->ages_from = job.submitted.value_or(cluster_.now());
+      accounts_.place(*bill, job.entry, cluster_.now());
+    }
+    queue_->add(job.entry);
   }
 
   // Takes the job out of the stage that it is in.
@@ -247,7 +286,10 @@ class Scheduler::State {
     switch (job.stage) {
       case Stage::deferred: deferred_.erase({job.not_before, job.entry.job}); break;
       case Stage::queued: queue_->remove(job.entry); break;
-      case Stage::set_aside: accounts_.forget_held(job.account, job.entry.job); break;
+      case Stage::set_aside:
+        if (job.bill && job.bill->held_by)
+          Quotas::let_go(*std::exchange(job.bill->held_by, nullptr), job.entry);
+        break;
       case Stage::rejected: rejections_.erase(job.entry.job); break;
       case Stage::stuck: dispatcher_.stuck_jobs().remove(job.entry); break;
       case Stage::running:
@@ -264,8 +306,9 @@ class Scheduler::State {
   }
 
   void forget(Job& job) {
+    if (job.bill && job.stage != Stage::running) accounts_.leave_line(*job.bill, job.entry.job);
     withdraw(job);
-    accounts_.remove_job(job.account);
+    if (job.bill) accounts_.close(*job.bill);
     jobs_.remove(job.entry.job);
   }
 
@@ -274,14 +317,14 @@ class Scheduler::State {
     Job& job = jobs_[rejection.job];
     withdraw(job);
     job.stage = Stage::rejected;
-    rejections_.emplace(rejection.job, std::move(rejection.cause));
+    rejections_.emplace(job.entry.job, std::move(rejection));
   }
 
   void hand_over_rejections() {
     if (rejections_.empty()) return;
-    for (auto& [job, cause] : std::exchange(rejections_, {})) {
+    for (auto& [job, rejection] : std::exchange(rejections_, {})) {
       forget(jobs_[job]);
-      dispatcher_.decide(decision::Reject{job, std::move(cause)});
+      dispatcher_.decide(std::move(rejection));
     }
   }
 
@@ -325,8 +368,8 @@ class Scheduler::State {
       for (const JobId job : stuck.take_all()) wait(jobs_[job], epoch);
       queue_->note_freed();
     }
-    if (!accounts_.has_freed_jobs()) return;
-    for (const JobId job : accounts_.take_freed_jobs()) wait(jobs_[job], epoch);
+    if (!accounts_.quotas().has_loose()) return;
+    for (const JobId job : accounts_.quotas().take_loose()) wait(jobs_[job], epoch);
   }
 
   Cluster cluster_;
@@ -337,7 +380,7 @@ class Scheduler::State {
   Dispatcher dispatcher_;
   std::unique_ptr<Queue> queue_;
   std::set<std::pair<Time, JobId>> deferred_;
-  std::map<JobId, std::string> rejections_;  // with their causes
+  std::map<JobId, decision::Reject> rejections_;
   bool has_work_ = false, may_be_overfull_ = false, may_evict_ = false;
 };
 
@@ -355,6 +398,7 @@ const std::vector<Decision>& Scheduler::pass(Time now, Budget budget) {
 }
 Time Scheduler::next_wakeup() const { return state_->next_wakeup(); }
 Explanation Scheduler::explain(JobId job) { return state_->explain(job); }
+std::string Scheduler::limit_in_the_way(JobId job) { return state_->limit_in_the_way(job); }
 std::unique_ptr<Trial> Scheduler::trial_for(JobId job) { return state_->trial_for(job); }
 
 }  // namespace canopy

@@ -6,6 +6,7 @@
 #include <functional>
 #include <variant>
 
+#include "match/schedule/priority/site_rules.hpp"
 #include "match/schedule/trial.hpp"
 
 namespace canopy {
@@ -19,9 +20,10 @@ struct Submit {
   Duration estimate = horizon - epoch;
   double key = 0;     // the smallest goes first
   std::string queue;  // the head of one queue does not block another
-  std::string account;
+  Owner owner;
+  JobSize size;  // for the site's rules; without it, the job is billed for the cores that it gets
   Time not_before = epoch;
-  std::optional<Time> submitted;  // for its age, if that was before now
+  std::optional<Time> submitted;  // from which it ages, if not from when it may start
   // An overfull node evicts the job with the smallest, and never one that has none.
   std::optional<double> eviction_key;
   // If there is one, it makes the job's real requests, and `request` is just the least that they
@@ -68,7 +70,8 @@ struct Adopt {
   std::vector<Claim> claims;  // in any order, with or without their ancestors
   std::vector<Portion> portions;
   Time end = horizon;  // as far as is known
-  std::string account;
+  Owner owner;
+  JobSize size;
 };
 
 struct SetStatus {
@@ -89,7 +92,7 @@ struct Reconsider {};
 using Event =
     std::variant<event::Submit, event::Cancel, event::Reprioritise, event::Ended, event::Released,
                  event::SetEnd, event::Requeue, event::Adopt, event::SetStatus,
-                 event::SetProperties, event::Reconsider, TopologyChange>;
+                 event::SetProperties, event::Reconsider, TopologyChange, MaintenanceWindow>;
 
 namespace decision {
 
@@ -114,6 +117,7 @@ struct Evict {
 struct Reject {
   JobId job;
   std::string cause;
+  std::string limit{};  // the one of the site's that refuses it, if that is the cause
 };
 
 }  // namespace decision
@@ -127,6 +131,8 @@ inline constexpr Duration planned_without_limit = std::chrono::days{365};
 
 struct SchedulerOptions {
   std::string backfill = "easy";
+  // Under `conservative`, the most jobs that have a reservation.
+  std::size_t backfill_depth = std::numeric_limits<std::size_t>::max();
   // Turn this off if nodes may yet join that would hold such a job.
   bool rejects_unsatisfiable = true;
   // The host stops a job at the end of its estimate, so an overrun lasts only while it cleans up.
@@ -135,13 +141,7 @@ struct SchedulerOptions {
   // next one gets the head's reservation.
   bool sets_aside_stuck_jobs = false;
 
-  // A job's key falls by this much for each second of its age.
-  double age_weight = 0;
-  // It rises by this much times its account's share of the core-seconds used so far.
-  double usage_weight = 0;
-  Duration usage_half_life = std::chrono::days{7};
-  // The most jobs of one account that run or have a reservation.
-  Amount jobs_per_account = unlimited;
+  SiteRules rules{};
 
   // If set, gives the frequency at which a job would run if it started at this moment.
   std::function<Amount(JobId)> mhz_of;
@@ -154,7 +154,8 @@ struct Budget {
 
 class Scheduler {
  public:
-  // The cluster must have no jobs. Throws InputError for an unknown backfill.
+  // The cluster must have no jobs. Throws InputError for an unknown backfill, and for rules that
+  // contradict each other.
   explicit Scheduler(Cluster cluster, SchedulerOptions options = {});
   Scheduler(Scheduler&&) noexcept;
   Scheduler& operator=(Scheduler&&) noexcept;
@@ -176,6 +177,8 @@ class Scheduler {
   // Why a job waits, apart from the jobs before it that have no reservation. There are no
   // suggestions in it. Throws InputError for a job that does not wait, and as a match does.
   Explanation explain(JobId job);
+  // The limit that keeps a job from starting now, or else nothing.
+  std::string limit_in_the_way(JobId job);
   // A trial from now on for that job's estimate, in which its own reservation is not in the way.
   // It must end before the next call. Throws InputError for a job that does not wait.
   std::unique_ptr<Trial> trial_for(JobId job);

@@ -48,20 +48,26 @@ std::shared_ptr<const JobLog> generate(std::size_t count) {
   for (std::size_t i = 0; i < weights.size(); ++i)
     mean_work += demand.probabilities()[i] * double(log->demands[i].total_cpus) * (60 + 7200) / 2;
   std::exponential_distribution gap(0.85 * node_count * cores * hundredths_in_one / mean_work);
+  // Of 2,000 users in 200 accounts, the few with low numbers submit most.
+  constexpr int users = 2000, accounts = 200;
+  for (int user = 0; user < users; ++user)
+    log->owners.push_back({std::to_string(user), std::to_string(user % accounts)});
+  std::mt19937_64 whose(2);
   double now = 0;
   for (std::size_t id = 0; id < count; ++id) {
     const Duration duration{seconds(random)};
     log->jobs.push_back({std::int64_t(id), time_at(Amount(now += gap(random))), duration,
                          duration * (100 + Amount(random() % 200)) / 100, demand(random)});
+    log->jobs.back().owner = 1 + whose() % (1 + whose() % users);
   }
   return log;
 }
 
-void easy_on_9472_nodes(benchmark::State& state) {
+void easy_on_9472_nodes(benchmark::State& state, const Options& options) {
   const auto log = generate(state.range(0));
   const Machine machine{reader_named("yaml").read({"machine", machine_text}, {})};
   while (state.KeepRunning())
-    for (const Figure& total : simulate({}, log, machine).totals)
+    for (const Figure& total : simulate(options, log, machine).totals)
       if (total.key == "finished" || total.key == "avg_wait" || total.key == "utilisation_core")
         state.counters[total.key] = total.value;
   rusage usage{};
@@ -70,7 +76,18 @@ void easy_on_9472_nodes(benchmark::State& state) {
   state.SetItemsProcessed(state.range(0));
 }
 
-BENCHMARK(easy_on_9472_nodes)
+BENCHMARK_CAPTURE(easy_on_9472_nodes, fifo, {})
+    ->Arg(100'000)
+    ->Arg(1'000'000)
+    ->Iterations(1)
+    ->Unit(benchmark::kSecond);
+BENCHMARK_CAPTURE(easy_on_9472_nodes, fair_share,
+                  [] {
+                    Options options;
+                    options.weight_fairshare = 10'000;
+                    options.weight_age = 1'000;
+                    return options;
+                  }())
     ->Arg(100'000)
     ->Arg(1'000'000)
     ->Iterations(1)

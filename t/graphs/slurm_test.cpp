@@ -215,8 +215,9 @@ PartitionName=half Nodes=login)"});
 
   EXPECT_THAT(
       read.partitions,
-      ElementsAre(FieldsAre("whole", ElementsAre(a, b), false, false, FieldsAre(node, true)),
-                  FieldsAre("half", ElementsAre(b), true, true, FieldsAre(socket, false))));
+      ElementsAre(
+          FieldsAre("whole", ElementsAre(a, b), false, false, FieldsAre(node, true), IsEmpty()),
+          FieldsAre("half", ElementsAre(b), true, true, FieldsAre(socket, false), IsEmpty())));
 }
 
 TEST_F(Slurm, PicksNodesByFeatureOrByTheirPlaceInTheNetwork) {

@@ -32,9 +32,14 @@ class World {
   World(std::uint64_t seed, const std::string& backfill, Seen& seen)
       : dice_(seed), seen_(seen), policy_(dice_.among({"first", "low", "lonodex", "least-used"})) {
     options_.backfill = backfill;
-    options_.age_weight = dice_.among({0.0, 0.1});
-    options_.usage_weight = dice_.among({0.0, 0.0, 5.0});
-    options_.jobs_per_account = dice_.among({unlimited, unlimited, Amount{2}});
+    options_.rules.weights.age = dice_.among({0.0, 1e5});
+    options_.rules.max_age = Duration{1'000'000};
+    options_.rules.weights.fair_share = dice_.among({0.0, 0.0, 5.0});
+    options_.rules.period = Duration{1};
+    jobs_per_user_ = dice_.among({unlimited, unlimited, Amount{2}});
+    if (jobs_per_user_ != unlimited)
+      options_.rules.associations = {
+          {.account = "root", .per_user = {{Measure::jobs, jobs_per_user_}}}};
     for (int nodes = dice_.from(2, 5); nodes > 0; --nodes) nodes_[next_node_++] = Status::up;
     restart();
   }
@@ -111,7 +116,7 @@ class World {
                   .estimate = Duration{dice_.from(1, 40)},
                   .key = dice_.one_in(6) ? -double(last_job_) : 100.0 + last_job_,
                   .queue = dice_.among({"", "", "debug"}),
-                  .account = dice_.among({"a", "b", "c"}),
+                  .owner = {dice_.among({"a", "b", "c"})},
                   .not_before = dice_.one_in(8) ? now_ + Duration{dice_.from(1, 20)} : epoch,
                   .submitted = now_,
                   .eviction_key = dice_.one_in(2) ? std::optional(1.0) : std::nullopt};
@@ -156,7 +161,7 @@ class World {
   void adopt(const WorldJob& job) {
     event::Adopt adopt{.job = job.submit.job,
                        .end = dice_.one_in(3) ? horizon : now_ + Duration{dice_.from(0, 30)},
-                       .account = job.submit.account};
+                       .owner = job.submit.owner};
     for (const auto& [path, part] : job.holdings)
       adopt.claims.push_back({cluster().tree().position_of(vertex_at(path)),
                               part > 0 ? Hold::part : Hold::held, part});
@@ -241,7 +246,7 @@ class World {
       return !each.second.runs && each.second.submit.not_before > passed_ &&
              each.second.submit.not_before <= now_;
     };
-    if (options_.usage_weight > 0 || options_.jobs_per_account != unlimited ||
+    if (options_.rules.weights.fair_share > 0 || jobs_per_user_ != unlimited ||
         std::ranges::any_of(jobs_, may_go_now))
       note_reordered();
     passed_ = now_;
@@ -280,9 +285,9 @@ class World {
     EXPECT_GE(std::ssize(nodes), job.fewest_nodes);
     const auto is_a_fellow = [&](const auto& each) {
       return each.second.runs && !each.second.is_foreign &&
-             each.second.submit.account == job.submit.account;
+             each.second.submit.owner == job.submit.owner;
     };
-    EXPECT_LT(std::ranges::count_if(jobs_, is_a_fellow), options_.jobs_per_account);
+    EXPECT_LT(std::ranges::count_if(jobs_, is_a_fellow), jobs_per_user_);
 
     job.runs = true;
     job.promised = horizon;
@@ -349,8 +354,7 @@ class World {
       EXPECT_GT(job.promised, now_) << "job " << number_of(id) << " has missed its reservation";
       // EASY and greedy let no job wait that could start beside the reservations.
       if (options_.backfill == "none" || options_.backfill == "conservative" ||
-          job.promised < horizon || job.submit.not_before > now_ ||
-          options_.jobs_per_account != unlimited)
+          job.promised < horizon || job.submit.not_before > now_ || jobs_per_user_ != unlimited)
         continue;
       const Duration length = options_.backfill == "easy" ? job.submit.estimate : horizon - epoch;
       EXPECT_FALSE(cluster().find(cluster().request(read_shape(job.shape)), {length}, When::now))
@@ -362,6 +366,7 @@ class World {
   Seen& seen_;
   std::string policy_;
   SchedulerOptions options_;
+  Amount jobs_per_user_;
   std::optional<Scheduler> scheduler_;
   Time now_ = epoch, passed_ = epoch;
   std::map<int, Status> nodes_;

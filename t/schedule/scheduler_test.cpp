@@ -55,6 +55,10 @@ class Host {
   Time now = epoch;
 };
 
+std::vector<AssociationRules> jobs_for_each_user(double most) {
+  return {{.account = "root", .per_user = {{Measure::jobs, most}}}};
+}
+
 TEST(Scheduler, KeepsAJobOnItsNodesUntilTheHostSaysThatItHasEnded) {
   Host host(1, {.backfill = "conservative"});
   host.submit(1, 1, 100);
@@ -166,10 +170,10 @@ TEST(Scheduler, TriesAFailedStartAgainWhenItIsTold) {
 
 TEST(Scheduler, DoesNotLetAJobThatIsHeldByALimitRuleOutItsLike) {
   for (const char* backfill : {"none", "easy", "conservative", "greedy"}) {
-    Host host(3, {.backfill = backfill, .jobs_per_account = 1});
-    host.submit(1, 1, 10, {.account = "a"});
-    host.submit(2, 1, 10, {.account = "a"});
-    host.submit(3, 1, 20, {.account = "b"});
+    Host host(3, {.backfill = backfill, .rules = {.associations = jobs_for_each_user(1)}});
+    host.submit(1, 1, 10, {.owner = {"a"}});
+    host.submit(2, 1, 10, {.owner = {"a"}});
+    host.submit(3, 1, 20, {.owner = {"b"}});
     EXPECT_THAT(host.pass_at(0),
                 testing::AllOf(HasSubstr("start 3"), testing::Not(HasSubstr("2"))));
     host.tell(event::Ended{JobId{1}});
@@ -196,7 +200,7 @@ TEST(Scheduler, KeepsTheHeadOfALaterQueueFromDelayingAnEarlierOne) {
 
 TEST(Scheduler, PutsAnOlderJobAheadOfOneWithABetterKey) {
   for (const auto& [weight, first] : {std::pair{0.0, "start 2"}, {1.0, "start 1"}}) {
-    Host host(1, {.age_weight = weight});
+    Host host(1, {.rules = {.weights = {.age = 1000 * weight}, .max_age = Duration{1000}}});
     host.now = time_at(100);
     host.submit(1, 1, 10, {.key = 50, .submitted = epoch});
     host.submit(2, 1, 10);
@@ -204,12 +208,49 @@ TEST(Scheduler, PutsAnOlderJobAheadOfOneWithABetterKey) {
   }
 }
 
+TEST(Scheduler, StopsAgeingAJobAtTheGreatestAge) {
+  for (const auto& [key, first] : {std::pair{-90.0, "start 1"}, {-110.0, "start 2"}}) {
+    Host host(1, {.rules = {.weights = {.age = 100}, .max_age = Duration{50}}});
+    host.tell(host.on_node(9, 0));
+    host.submit(1, 1, 10);
+    host.pass_at(0);
+    host.now = time_at(1000);
+    host.submit(2, 1, 10, {.key = key});
+    host.tell(event::Ended{JobId{9}});
+    EXPECT_EQ(host.pass_at(1000), first);
+  }
+}
+
+TEST(Scheduler, GivesReservationsOnlyToTheDepth) {
+  Host host(3, {.backfill = "conservative", .backfill_depth = 2});
+  host.tell(host.on_node(9, 0, time_at(100)));
+  for (int job = 1; job <= 3; ++job) host.submit(job, 3, 10);
+  host.submit(4, 1, 50);
+  EXPECT_EQ(host.pass_at(0), "reserve 1 at 100, reserve 2 at 110, start 4");
+}
+
+TEST(Scheduler, LetsAJobRunIntoAWindowAndGivesWhatItFreesToTheWindow) {
+  for (const char* backfill : {"none", "easy", "conservative", "greedy"}) {
+    Host host(1, {.backfill = backfill});
+    host.submit(1, 1, 80);
+    host.pass_at(0);
+    host.tell(MaintenanceWindow{{time_at(50), time_at(200)}, {"/cluster0/node0"}});
+    host.submit(2, 1, 10);
+    host.now = time_at(60);
+    host.tell(event::Ended{JobId{1}});
+    EXPECT_THAT(host.pass_at(60), testing::Not(HasSubstr("start")));
+    EXPECT_EQ(host.scheduler.next_wakeup(), time_at(200));
+    EXPECT_THAT(host.pass_at(200), HasSubstr("start 2")) << backfill;
+  }
+}
+
 TEST(Scheduler, PutsTheAccountThatHasUsedLessFirst) {
   for (const char* backfill : {"none", "easy", "greedy"}) {
-    Host host(1, {.backfill = backfill, .usage_weight = 10});
-    host.submit(1, 1, 10, {.account = "a"});
-    host.submit(2, 1, 10, {.account = "a"});
-    host.submit(3, 1, 10, {.key = 5, .account = "b"});
+    Host host(1, {.backfill = backfill,
+                  .rules = {.weights = {.fair_share = 20}, .period = Duration{10}}});
+    host.submit(1, 1, 10, {.owner = {"a"}});
+    host.submit(2, 1, 10, {.owner = {"a"}});
+    host.submit(3, 1, 10, {.key = 5, .owner = {"b"}});
     EXPECT_EQ(host.pass_at(0), "start 1");
     host.now = time_at(10);
     host.tell(event::Ended{JobId{1}});
@@ -250,7 +291,9 @@ TEST(Scheduler, TakesNoMoreMemoryAfterAMillionJobsThanAfterTenThousand) {
   GTEST_SKIP() << "mallinfo2 does not see the sanitizer's heap";
 #endif
   Scheduler scheduler(Cluster(regular_machine({.nodes = 4, .cores = 4})),
-                      {.usage_weight = 1, .usage_half_life = Duration{10}, .jobs_per_account = 3});
+                      {.rules = {.weights = {.fair_share = 1},
+                                 .half_life = Duration{10},
+                                 .associations = jobs_for_each_user(3)}});
   std::deque<JobId> running;
   RequestHandle request;
   std::size_t early = 0, late = 0;
@@ -264,7 +307,7 @@ TEST(Scheduler, TakesNoMoreMemoryAfterAMillionJobsThanAfterTenThousand) {
     scheduler.handle(now, event::Submit{.job = JobId{job},
                                         .request = request,
                                         .estimate = Duration{3 + job % 7},
-                                        .account = std::to_string(job / 50)});
+                                        .owner = {std::to_string(job / 10)}});
     while (!running.empty() && scheduler.job_count() > 12) {
       scheduler.handle(now, event::Ended{running.front()});
       running.pop_front();

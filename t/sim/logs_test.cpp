@@ -145,7 +145,7 @@ TEST_F(Logs, SayWhyAFileCannotBeUsed) {
 
 TEST_F(JobsCsv, SortsByIdWithDefaultsAndExactHundredths) {
   const JobLog log = log_of(
-      "user,duration,job_id,num_gpu,num_cpu,num_inst,gpu_type,memory,submit_time,priority\n"
+      "owner,duration,job_id,num_gpu,num_cpu,num_inst,gpu_type,memory,submit_time,priority\n"
       "ann,12.9,188.0,0.29,0.125,2.0,T4|V100,1024,5,\n"
       "bob,0.2,9007199254740993,,,,,,,\n"
       "cy,7,3,1,2,,CPU,,1,-2.5\n");
@@ -155,7 +155,7 @@ TEST_F(JobsCsv, SortsByIdWithDefaultsAndExactHundredths) {
                           "9007199254740993 @0 1/1 1x(0 0 0)"));
   EXPECT_THAT(log.priority, ElementsAre(-2.5, testing::IsNan(), testing::IsNan()));
   EXPECT_TRUE(log.user_dur.empty());
-  EXPECT_THAT(log.unused_columns, ElementsAre("user"));
+  EXPECT_THAT(log.unused_columns, ElementsAre("owner"));
 }
 
 TEST_F(JobsCsv, GivesTheSameJobsHoweverItWasSaved) {

@@ -221,9 +221,9 @@ TEST_F(SlurmReplay, ARowMayGoOnAfterALineBreakInFreeText) {
 }
 
 TEST_F(SlurmReplay, NamesTheColumnsThatItDidNotUse) {
-  const Outcome outcome = run(log_with("NCPUS|QOS|Partiton", {"1|a|b"}), {{"processors", "1"}});
-  EXPECT_THAT(outcome.log->unused_columns, ElementsAre("QOS", "Partiton"));
-  EXPECT_THAT(summary_json({&outcome, 1}), HasSubstr(R"(["QOS", "Partiton"])"));
+  const Outcome outcome = run(log_with("NCPUS|WCKey|Partiton", {"1|a|b"}), {{"processors", "1"}});
+  EXPECT_THAT(outcome.log->unused_columns, ElementsAre("WCKey", "Partiton"));
+  EXPECT_THAT(summary_json({&outcome, 1}), HasSubstr(R"(["WCKey", "Partiton"])"));
 }
 
 TEST_F(SlurmReplay, AJobWaitsUntilItIsEligibleAndBlocksNobodyMeanwhile) {

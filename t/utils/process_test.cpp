@@ -139,7 +139,7 @@ TEST_F(AtATerminal, TabCompletesAndControlPRecalls) {
   Process shell(Link::terminal);
 
   ASSERT_TRUE(shell.says("resource-query> "));
-  shell.send("ma\tallocate_o\tcores4\t\n");
+  shell.send("mat\tallocate_o\tcores4\t\n");
   ASSERT_TRUE(shell.says("RESOURCES=ALLOCATED"));
   ASSERT_TRUE(shell.says("resource-query> "));
   shell.send("\x10\n");

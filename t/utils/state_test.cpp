@@ -33,6 +33,19 @@ TEST_F(Clock, AReservationIsAllocatedAtItsStartUnlessItWasCancelledOrPassed) {
                            "5, RESERVED, 400.*"));
 }
 
+TEST_F(Clock, MovesAReservationPastMaintenanceAndExplainNamesTheWindow) {
+  const std::string script =
+      "m allocate nodes2.yaml\nm allocate_orelse_reserve nodes2.yaml\nmaintenance node1 150 100\n";
+
+  EXPECT_THAT(on_two_nodes(script + "info 2").out, HasSubstr("2, RESERVED, 250,"));
+  EXPECT_THAT(on_two_nodes(script + "cancel 2\nexplain nodes2.yaml").out,
+              HasSubstr("job 1\nIn the way: maintenance from 150 to 250\n"));
+  EXPECT_THAT(on_two_nodes(script + "remove /cluster0/node0 true\nexplain nodes1.yaml").out,
+              HasSubstr("fits at 350"));
+  EXPECT_THAT(on_two_nodes("maintenance node7 0 1").err,
+              HasSubstr("no node, rack or switch 'node7'"));
+}
+
 TEST_F(Clock, PlansAReservationAnewIfItsNodeIsDownWhenItIsDue) {
   const std::string reserved =
       "m allocate nodes2.yaml\nm allocate_orelse_reserve nodes1.yaml\nset-status /cluster0/node0 "
@@ -187,6 +200,15 @@ TEST_F(Saving, AFileOfVersion2StillHasItsWaitingJobs) {
   EXPECT_EQ(later.out, read(folder + "waiting.answers"));
 }
 
+TEST_F(Saving, AFileOfVersion3StillHasItsMaintenance) {
+  const std::string folder = CANOPY_SOURCE_DIR "/t/utils/state-v3/";
+  const Transcript later =
+      run({"--restore", folder + "windows.state", "--verify"}, read(folder + "later.commands"));
+
+  EXPECT_EQ(later.err, "");
+  EXPECT_EQ(later.out, read(folder + "windows.answers"));
+}
+
 TEST_F(Saving, RngStartsTheRandomPolicy) {
   const auto answers = [](const std::string& rng) {
     return on_racks(repeated("m allocate cores1.yaml\n", 8), {"-P", "random", "--rng", rng}).out;
@@ -250,7 +272,7 @@ TEST_F(Saving, AFileThatCannotBeUsedIsRefusedWithTheCause) {
       {saved + "\r\n", "2 bytes follow its end"},
       {std::string(saved).erase(saved.find('\r'), 1), "copied or edited as text"},
       {std::string(saved).replace(saved.find("low"), 3, "law"), "its checksum is wrong"},
-      {state::sealed(body, 3), "has format version 3, and this release reads up to version 2"},
+      {state::sealed(body, 4), "has format version 4, and this release reads up to version 3"},
       {state::sealed(body + "xy"), "2 bytes are left over"},
       {state::sealed(std::string(body).replace(body.find("low"), 3, "law")), "policy 'law'"},
   };

@@ -7,6 +7,7 @@
 #include "match/find/find.hpp"
 #include "match/policies/policy.hpp"
 #include "resource/limits.hpp"
+#include "resource/named_places.hpp"
 #include "resource/text/file.hpp"
 #include "resource/text/names.hpp"
 #include "utils/engine.hpp"
@@ -124,6 +125,16 @@ void Engine::set_status(std::span<const VertexId> vertices, Status status) {
 void Engine::set_property(std::span<const VertexId> vertices, const std::string& key,
                           const std::string& value) {
   for (const VertexId vertex : vertices) cluster_.set_property(vertex, key, value);
+  plan_pending_jobs();
+}
+
+void Engine::schedule_maintenance(std::string_view names, Time start, Duration duration) {
+  const Window window{start, start + std::min(duration, horizon - start)};
+  if (duration > Duration{0} && window.end <= cluster_.now())
+    throw InputError("that window of maintenance has already ended");
+  const NamedPlaces places(graph(), ledger().tree().subsystem());
+  for (const JobId job : cluster_.schedule_maintenance({window, places.paths_of(names)}))
+    jobs_.set_state(job, JobState::pending);
   plan_pending_jobs();
 }
 

@@ -106,7 +106,8 @@ void Host::adopt(const HeldJob& job) {
   const Time start = window_in(execution).start;
   handle(event::Adopt{.job = job.id,
                       .claims = std::move(claims),
-                      .end = end_at(expiration, start == epoch ? time_now() : start)});
+                      .end = end_at(expiration, start == epoch ? time_now() : start),
+                      .owner = job.owner});
   if (end_at(expiration, start) == end_at(instance_expiration_, start))
     ending_with_instance_.insert(job.id);
 }
@@ -161,6 +162,7 @@ void Host::alloc(const Message& request) {
                          .estimate = duration == no_limit ? planned_without_limit : duration,
                          .key = key,
                          .queue = jobspec_of(compiled).queue.value_or(""),
+                         .owner = owner_in(payload),
                          .not_before = jobspec_of(compiled).begin});
     Message envelope = request;
     std::string().swap(envelope.payload);

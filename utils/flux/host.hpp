@@ -12,6 +12,7 @@ namespace canopy::flux {
 struct HeldJob {
   JobId id;
   Idset freed_ranks;
+  Owner owner;
   std::string r{}, eventlog{};
 };
 

@@ -5,6 +5,7 @@
 
 #include "match/policies/policy.hpp"
 #include "match/schedule/backfill/queue.hpp"
+#include "resource/text/duration.hpp"
 #include "resource/text/help.hpp"
 #include "resource/text/names.hpp"
 #include "resource/text/number.hpp"
@@ -47,6 +48,8 @@ constexpr Choice choices[] = {
      [](Options& o, Text v) { o.scheduler.backfill = row_named(backfills(), v, "backfill").name; }},
     {"queue-order", "ORDER", "Which job comes first (priority)",
      [](Options& o, Text v) { o.order = &row_named(live_orders, v, "queue order"); }},
+    {"fair-share", "HALF_LIFE", "Of equal priorities, the user who has used least goes first (off)",
+     [](Options& o, Text v) { o.scheduler.rules = fair_share_among_equals(parse_duration(v)); }},
     {"rng", "N", "The start value of the random policy (0)", set_rng},
     {"verify", "BOOL", "Check each match by exhaustive search (false)",
      [](Options& o, Text v) { o.cluster.verify = parse_truth("verify", v); }},

@@ -1,6 +1,7 @@
 // The JSON objects that Flux's messages carry.
 #pragma once
 
+#include "match/schedule/priority/site_rules.hpp"
 #include "resource/placement.hpp"
 #include "resource/text/document.hpp"
 #include "resource/text/json_writer.hpp"
@@ -12,6 +13,11 @@ namespace canopy::flux {
 inline Source source_of(const Message& message) { return {message.topic, message.payload}; }
 
 inline JobId job_in(const Value& payload) { return JobId{payload.required("id").integer(0)}; }
+
+inline Owner owner_in(const Value& payload) {
+  const Value* const user = payload.find("userid");
+  return {std::string(user ? user->text() : "")};
+}
 
 std::string payload_with(std::invocable<JsonWriter&> auto write_members) {
   std::string text;

@@ -103,7 +103,8 @@ class Service {
     require_success(hello);
     const Document payload = read_json(source_of(hello));
     const Value* freed = payload.root().find("free");
-    const HeldJob job{job_in(payload.root()), freed ? idset_in(*freed) : Idset()};
+    const HeldJob job{job_in(payload.root()), freed ? idset_in(*freed) : Idset(),
+                      owner_in(payload.root())};
     ++steps_awaited_;
     look_up(broker_, {job.id, "R"}, [this, job = job](const Message& r) mutable {
       if (r.errnum != 0)

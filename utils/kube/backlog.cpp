@@ -181,7 +181,7 @@ void Backlog::submit(std::span<TrackedPod* const> pods, const PodSet* set, bool 
                     .request = gang->outline(),
                     .estimate = gang->estimate(),
                     .key = -double(gang->priority()) - (is_half_bound ? all_priorities : 0),
-                    .account = pods.front()->name_space,
+                    .owner = {pods.front()->name_space},
                     .not_before = std::ranges::max(pods, {}, &TrackedPod::not_before)->not_before,
                     .composer = gang});
   entries_[job] = {gang};

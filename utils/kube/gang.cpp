@@ -84,6 +84,7 @@ class Gang::Draft {
   // A part can take the one node that a later part needs, so one that fails goes first next time.
   bool add_all() {
     std::vector<const Part*> order;
+    order.reserve(gang_.parts_.size());
     for (const Part& part : gang_.parts_) order.push_back(&part);
     constexpr std::size_t most_tries = 6;
     for (std::size_t tries = 0; tries < most_tries; ++tries) {

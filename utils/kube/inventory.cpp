@@ -181,11 +181,11 @@ void Inventory::apply(TopologyChange change) {
 
 // What the node does not have at all, nobody else can get there either.
 void Inventory::adopt(JobId job, NodeNumber number, const Resources& resources, Time end,
-                      const std::string& account) {
+                      const std::string& name_space) {
   if (index_of(number) >= seats_.size() || seats_[index_of(number)].vertex == no_vertex) return;
   const Cluster& cluster = scheduler_.cluster();
   const TreePosition node = cluster.tree().position_of(seats_[index_of(number)].vertex);
-  event::Adopt event{.job = job, .end = end, .account = account};
+  event::Adopt event{.job = job, .end = end, .owner = {name_space}};
   for (const auto& [resource, amount] : resources)
     if (const TypeId type = cluster.graph().type_or_none(type_of_resource(resource));
         cluster.tree().class_of(node).total_index(type))

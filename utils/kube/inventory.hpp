@@ -70,7 +70,7 @@ class Inventory {
   void add_changed_nodes();
   void apply(TopologyChange change);
   void adopt(JobId job, NodeNumber number, const Resources& resources, Time end,
-             const std::string& account);
+             const std::string& name_space);
   void end(JobId job);
 
   Scheduler& scheduler_;

@@ -1,6 +1,7 @@
 #include "utils/kube/options.hpp"
 
 #include "match/policies/policy.hpp"
+#include "resource/text/duration.hpp"
 #include "resource/text/help.hpp"
 #include "resource/text/names.hpp"
 #include "resource/text/quote.hpp"
@@ -37,6 +38,9 @@ constexpr Choice choices[] = {
      [](Options& o, Text v) { o.scheduler_name = v; }},
     {"match-policy", "POLICY", "Which nodes a pod gets among those that it likes best (lonode)",
      set_policy},
+    {"fair-share", "HALF_LIFE",
+     "Of equal priorities, the namespace that has used least goes first (off)",
+     [](Options& o, Text v) { o.scheduler.rules = fair_share_among_equals(parse_duration(v)); }},
     {"dry-run", "", "Print what would be done, and write nothing",
      [](Options& o, Text) { o.is_dry_run = true; }},
     {"leader-elect", "BOOL", "Schedule only while holding the lease of that name (true)",

@@ -6,7 +6,7 @@ set(public_headers
     resource/ledger.hpp resource/text/idset.hpp
     match/jobspec.hpp match/shape.hpp match/explain/census.hpp match/explain/explanation.hpp
     match/schedule/cluster.hpp match/schedule/trial.hpp match/schedule/scheduler.hpp
-    match/schedule/priority/orders.hpp
+    match/schedule/priority/orders.hpp match/schedule/priority/site_rules.hpp
     utils/engine.hpp utils/lookup.hpp utils/sim/simulate.hpp utils/sim/logs/records.hpp)
 
 # Appends to `patterns` the mangled names of the classes and functions that a header declares at

@@ -55,6 +55,8 @@ constexpr Command table[] = {
      run_graph},
     {"set-status", "t", "PATH up|down", "Open or close a vertex to new jobs", run_set_status},
     {"get-status", "e", "PATH", "Show a vertex's own status", run_get_status},
+    {"maintenance", "", "NODES START DURATION",
+     "Keep jobs off nodes, a rack or a switch for a time", run_maintenance},
     {"set-property", "p", "PATH KEY=VALUE", "Give a vertex a property", run_set_property},
     {"get-property", "g", "PATH", "Show a vertex's properties", run_get_property},
     {"info", "i", "ID", "Show a job's state, start, file and match time", run_info},

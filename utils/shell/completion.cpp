@@ -52,7 +52,7 @@ void add_choices(const Engine& engine, std::string_view parameter, std::string_v
     for (const OperationRules& rules : operations) choices.emplace_back(rules.name);
   } else if (parameter == "ID") {
     for (const auto& [job, booking] : engine.ledger().bookings())
-      choices.push_back(std::to_string(number_of(job)));
+      if (!is_maintenance(job)) choices.push_back(std::to_string(number_of(job)));
   } else if (parameter == "JOBSPEC" && word.starts_with('-')) {
     choices.emplace_back(shape_option.name);
     for (const RequestOption& option : request_options()) choices.emplace_back(option.name);

@@ -53,6 +53,11 @@ void run_get_status(Shell& shell, Args args) {
   }
 }
 
+void run_maintenance(Shell& shell, Args args) {
+  shell.engine().schedule_maintenance(args[0], epoch + parse_duration(args[1]),
+                                      parse_duration(args[2]));
+}
+
 void run_set_property(Shell& shell, Args args) {
   const auto [key, value] = cut_at(args[1], '=');
   if (key.empty() || !value || value->empty())

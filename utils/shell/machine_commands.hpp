@@ -10,6 +10,7 @@ void run_remove(Shell& shell, Args args);
 void run_find(Shell& shell, Args args);
 void run_set_status(Shell& shell, Args args);
 void run_get_status(Shell& shell, Args args);
+void run_maintenance(Shell& shell, Args args);
 void run_set_property(Shell& shell, Args args);
 void run_get_property(Shell& shell, Args args);
 void run_advance(Shell& shell, Args args);

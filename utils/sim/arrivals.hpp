@@ -29,8 +29,14 @@ class Arrivals {
     for (std::uint32_t job = 0; job < due_.size(); ++job) {
       const auto& jobspec = log.demands[log.jobs[job].demand].jobspec;
       const Duration hold = log.holds.empty() ? Duration{0} : log.holds[job];
-      due_[job] = {std::max(times[job] + hold, jobspec ? jobspec->begin : epoch), job};
+      due_[job] = {std::max({times[job] + hold, jobspec ? jobspec->begin : epoch,
+                             log.snapshot ? log.snapshot->now : epoch}),
+                   job};
     }
+    if (log.snapshot)
+      std::erase_if(due_, [&](const auto& due) {
+        return due.first >= horizon || log.snapshot->node_lists.contains(due.second);
+      });
     if (!std::ranges::is_sorted(due_)) std::ranges::sort(due_);
     std::ranges::sort(followers_, {}, &Dependency::after);
     if (!followers_.empty()) awaited_.assign(due_.size(), 1);

@@ -6,22 +6,25 @@
 
 #include "utils/sim/capacity.hpp"
 #include "utils/sim/history.hpp"
-#include "utils/sim/shortage.hpp"
+#include "utils/sim/wait_reasons.hpp"
 
 namespace canopy::sim {
 
 class Gauges {
  public:
   Gauges(const Options& options, const Machine& machine, const Outcome& outcome,
-         const Cluster& cluster, const Requests& requests, const Capacity& capacity)
+         Scheduler& scheduler, const Requests& requests, const Capacity& capacity)
       : log_(*outcome.log),
-        cluster_(cluster),
+        scheduler_(scheduler),
         requests_(requests),
         capacity_(capacity),
         keeps_history_(options.keeps_history),
         names_(types_that_count(machine, log_)),
         uses_(names_.size()),
         history_(names_, std::ranges::min(outcome.arrivals), keeps_history_) {}
+
+  // What came before is not known.
+  void begin_at(Time time) { history_ = History(names_, time, keeps_history_); }
 
   // Nothing has changed since the last call, and nothing will before `end`.
   void read_until(Time end, std::span<const std::uint32_t> waiting) {
@@ -30,7 +33,8 @@ class Gauges {
       if (types_[i] == no_type) types_[i] = cluster_.graph().type_or_none(names_[i]);
       const Amount size = cluster_.tree().class_of(root_position).total(types_[i]);
       const Amount booked = cluster_.booked_now(types_[i]);
-      const Amount withheld = capacity_.withheld(types_[i]);
+      const Amount withheld =
+          capacity_.withheld(types_[i]) + cluster_.in_maintenance_now(types_[i]);
       uses_[i] = {double(booked - withheld), double(size - withheld)};
     }
     history_.record(end, waiting.size(), uses_);
@@ -83,15 +87,16 @@ class Gauges {
     const auto count =
         std::clamp<std::size_t>(std::size_t(growth / (sampled_ * least_growth)), 1, waiting.size());
     const std::size_t first = draws_();
+    WaitReasons reasons(scheduler_, requests_, log_);
     for (std::size_t i = 0; i < count; ++i) {
       const std::uint32_t job = waiting[(first + i * waiting.size() / count) % waiting.size()];
-      const std::string obstacle = obstacle_to(cluster_, requests_[log_.jobs[job]]);
-      waits_[obstacle.empty() ? "jobs ahead in the queue" : obstacle] += growth / double(count);
+      waits_[reasons.of(job)] += growth / double(count);
     }
   }
 
   const JobLog& log_;
-  const Cluster& cluster_;
+  Scheduler& scheduler_;
+  const Cluster& cluster_ = scheduler_.cluster();
   const Requests& requests_;
   const Capacity& capacity_;
   bool keeps_history_;

@@ -9,14 +9,6 @@ constexpr std::size_t most_steps = 1000;
 
 double fraction_of(History::Use use) { return use.available > 0 ? use.held / use.available : 0; }
 
-// By nearest rank.
-double percentile_95(std::vector<Duration> values) {
-  if (values.empty()) return 0;
-  const auto rank = values.begin() + (std::ssize(values) * 95 - 1) / 100;
-  std::ranges::nth_element(values, rank);
-  return double(rank->count());
-}
-
 }  // namespace
 
 History::History(std::vector<std::string> types, Time start, bool keeps_series)
@@ -84,34 +76,6 @@ Series History::series() const {
       series.use[type].fraction.push_back(fraction_of(steps_[i].uses[type]));
   }
   return series;
-}
-
-std::vector<Figure> job_totals(const Outcome& outcome, Time origin) {
-  constexpr double shortest_run = 10;  // so that a job of a second does not swamp the mean
-  std::vector<Duration> waits;
-  waits.reserve(outcome.jobs.size());
-  double waited = 0, ran = 0, slowdown = 0;
-  Time last_end = origin;
-  for (std::size_t i = 0; i < outcome.jobs.size(); ++i) {
-    const JobResult& job = outcome.jobs[i];
-    if (!job.ran()) continue;
-    const auto wait = double(waits.emplace_back(job.start - outcome.arrivals[i]).count());
-    const auto run = double((job.end - job.start).count());
-    waited += wait;
-    ran += run;
-    slowdown += std::max(1.0, (wait + run) / std::max(run, shortest_run));
-    last_end = std::max(last_end, job.end);
-  }
-  const auto finished = double(waits.size());
-  const auto mean = [&](double sum) { return sum / std::max(finished, 1.0); };
-  using enum Figure::Unit;
-  return {{"jobs", "jobs", count, double(outcome.jobs.size())},
-          {"finished", "finished", count, finished},
-          {"avg_jct", "mean time to completion", seconds, mean(waited + ran)},
-          {"avg_wait", "mean wait", seconds, mean(waited)},
-          {"p95_wait", "95th-percentile wait", seconds, percentile_95(std::move(waits))},
-          {"avg_bounded_slowdown", "mean bounded slowdown", ratio, mean(slowdown)},
-          {"makespan", "makespan", seconds, double((last_end - origin).count())}};
 }
 
 }  // namespace canopy::sim

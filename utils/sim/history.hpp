@@ -1,4 +1,4 @@
-// What the machine and the queue did over time, and the totals of a run.
+// What the machine and the queue did over time.
 #pragma once
 
 #include "utils/sim/simulate.hpp"
@@ -45,8 +45,5 @@ class History {
   Duration step_{1};
   std::vector<Sums> steps_;
 };
-
-// The totals that every run has, up to the makespan, which is counted from `origin`.
-std::vector<Figure> job_totals(const Outcome& outcome, Time origin);
 
 }  // namespace canopy::sim

@@ -100,9 +100,12 @@ void require_few_devices(const std::string& file, std::span<const NodeRecord> re
           fmt::format("more than {} GPUs need gpu_shares pooled", limits::listed_gpus));
 }
 
-Machine slurm_machine(const std::string& file, SlurmSite site, const JobLog& log) try {
+Machine slurm_machine(const std::string& file, SlurmSite site, const JobLog& log,
+                      bool names_places) try {
+  std::optional<NamedPlaces> places;
+  if (names_places) places.emplace(site.graph, SubsystemId{0});
   site = slurm::site_for_replay(std::move(site), log);
-  return {.graph = site.graph, .file = file, .site = site};
+  return {.graph = site.graph, .file = file, .site = site, .places = std::move(places)};
 } catch (const InputError& error) {
   throw InputError(file, error.what());
 }
@@ -133,7 +136,8 @@ Machine read_machine(const Options& options, const JobLog& log) {
                                        pools_gpus ? "gpu_shares pooled" : "capacity"));
   const std::string text = read_file(file, limits::machine_bytes);
   const Reader& reader = reader_for_file(file);
-  if (reader.name == "slurm") return slurm_machine(file, read_slurm_site({file, text}), log);
+  if (reader.name == "slurm")
+    return slurm_machine(file, read_slurm_site({file, text}), log, !options.maintenance.empty());
   Graph graph = reader.read({file, text}, {});
   if (!graph.find_subsystem(containment) || !graph.find_type("node"))
     throw InputError(file, "the simulator needs a machine with nodes in its containment subsystem");
@@ -166,6 +170,8 @@ bool add_unbounded(Graph& graph, std::string_view type, std::string_view unit) {
 Machine load_machine(const Options& options, const JobLog& log) {
   Machine machine = read_machine(options, log);
   if (options.blocks) return machine;
+  if (!options.maintenance.empty() && !machine.places)
+    machine.places.emplace(machine.graph, *machine.graph.find_subsystem(containment));
   if (!options.capacity.empty()) {
     auto [changes, unused] = read_capacity(options.capacity, machine.records);
     machine.changes = std::move(changes);

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "graphs/slurm/site.hpp"
-#include "resource/graph.hpp"
+#include "resource/named_places.hpp"
 #include "utils/sim/simulate.hpp"
 
 namespace canopy::sim {
@@ -26,6 +26,8 @@ struct Machine {
   bool has_unbounded_memory = false;  // on some nodes, while others have a figure
   std::vector<std::string> unused_node_columns, unused_capacity_columns;
   std::optional<SlurmSite> site;  // if the file is a slurm.conf; its vertices are those of `graph`
+  // Only for maintenance. It also knows the nodes that a replay leaves out.
+  std::optional<NamedPlaces> places;
 };
 
 // Throws InputError, also for options that do not suit this machine.

@@ -26,6 +26,7 @@ struct Invocation {
   std::string options_file, csv_file, report_file;
   Settings flags;
   std::vector<Axis> axes;
+  std::vector<JobColumn> csv_columns;
   unsigned threads = std::thread::hardware_concurrency();
   bool wants_json = false;
 };
@@ -55,6 +56,9 @@ constexpr Flag program_flags[] = {
      [](Invocation& i, Text) { i.wants_json = true; }},
     {"out", "FILE", "Write each job's start, end and nodes as CSV",
      [](Invocation& i, Text v) { i.csv_file = v; }},
+    {"out_columns", "NAME,...",
+     "Add all, or submit, wait, recorded_wait, user, account, partition, cpus, gpus",
+     [](Invocation& i, Text v) { i.csv_columns = job_columns_named(v); }},
     {"report", "FILE", "Write a report with plots as one page of HTML",
      [](Invocation& i, Text v) { i.report_file = v; }},
 };
@@ -102,6 +106,8 @@ void check_outputs(Text csv, Text report) {
 }
 
 std::string replay(const Invocation& invocation) {
+  if (!invocation.csv_columns.empty() && invocation.csv_file.empty())
+    throw InputError("--out-columns needs --out");
   const InputProtection protection;
   Settings settings;
   if (!invocation.options_file.empty()) settings = read_settings(invocation.options_file);
@@ -116,7 +122,8 @@ std::string replay(const Invocation& invocation) {
     ProgressBar progress(sweep.job_count());
     runs = sweep.run(invocation.threads, {.job_done = [&] { progress.advance(); }});
   }
-  if (!invocation.csv_file.empty()) write_job_csv(invocation.csv_file, runs);
+  if (!invocation.csv_file.empty())
+    write_job_csv(invocation.csv_file, runs, invocation.csv_columns);
   if (!invocation.report_file.empty()) write_report(invocation.report_file, runs);
   return invocation.wants_json ? summary_json(runs) : summary_table(runs);
 }

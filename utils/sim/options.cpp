@@ -7,10 +7,13 @@
 #include "match/schedule/backfill/queue.hpp"
 #include "resource/limits.hpp"
 #include "resource/text/document.hpp"
+#include "resource/text/duration.hpp"
 #include "resource/text/file.hpp"
 #include "resource/text/names.hpp"
 #include "utils/sim/logs/numbers.hpp"
+#include "utils/sim/logs/sacct_values.hpp"
 #include "utils/sim/simulate.hpp"
+#include "utils/sim/totals.hpp"
 #include "utils/sim/victims.hpp"
 
 namespace canopy::sim {
@@ -70,6 +73,32 @@ void set_node_order(Options& options, Name key, Text value) {
   options.match_policy = value == "first" ? "lonode" : value;
 }
 
+// A sweep needs a word for the run that does without.
+bool is_none(Text value) { return value.empty() || value == "none"; }
+
+// As in 24h, or as Slurm writes it. A bare number is seconds.
+Duration length(Name key, Text value) try {
+  if (value.find_first_of(":-") == std::string::npos) return parse_duration(value);
+  return sacct::parse_configured_time(value).value();
+} catch (const std::exception&) {
+  must_be(key, "a time such as 90, 30m, 24h, 7d or 1-12:00:00", value);
+}
+
+void set_max_time(Options& options, Name key, Text value) {
+  options.max_time = is_none(value) ? std::nullopt : std::optional(length(key, value));
+  if (options.max_time == Duration{0}) must_be(key, "at least a second, or none", value);
+}
+
+template <std::optional<double> Options::*field>
+void set_weight(Options& options, Name key, Text value) {
+  options.*field = double(whole(key, value, 0, UINT32_MAX));
+}
+
+template <std::string Options::*field>
+void set_file(Options& options, Name /*key*/, Text value) {
+  options.*field = is_none(value) ? "" : value;
+}
+
 struct Preset {
   Name name;
   void (*apply)(Options& options);
@@ -117,7 +146,7 @@ constexpr OptionRow table[] = {
      [](Options& o, Name k, Text v) { o.processors = whole(k, v, 1, limits::log_count); }},
     {"policy", "PRESET", "gpu-queue, blocks or dvfs: other defaults for the choices below",
      set_preset},
-    {"queue_order", "ORDER", "Which job comes first (fifo)",
+    {"queue_order", "ORDER", "Which job comes first (multifactor if it has a weight, else fifo)",
      [](Options& o, Name k, Text v) { o.queue_order = row_named(queue_orders, v, k).name; }},
     {"backfill", "RULE", "Which jobs may pass one that waits (easy)",
      [](Options& o, Name k, Text v) { o.backfill = row_named(backfills(), v, k).name; }},
@@ -167,6 +196,33 @@ constexpr OptionRow table[] = {
      set_for_blocks<&B::first_block_id, 0, unlimited / 2>},
     {"scale", "BOOL", "Model frequency and energy, and slow short jobs down (true) or not (false)",
      [](Options& o, Name k, Text v) { o.scale = truth(k, v); }},
+    {"weight_age", "N", "The weight of age in multifactor (from slurm.conf, or 0)",
+     set_weight<&Options::weight_age>},
+    {"weight_fairshare", "N", "The same of fair share", set_weight<&Options::weight_fairshare>},
+    {"weight_job_size", "N", "The same of a job's size", set_weight<&Options::weight_job_size>},
+    {"weight_partition", "N", "The same of its partition", set_weight<&Options::weight_partition>},
+    {"weight_qos", "N", "The same of its QOS", set_weight<&Options::weight_qos>},
+    {"half_life", "DURATION",
+     "Of the usage behind fair share, or 0 for no decay (from slurm.conf, or 7d)",
+     [](Options& o, Name k, Text v) { o.half_life = length(k, v); }},
+    {"associations", "FILE", "Shares and limits, from sacctmgr -P show assoc",
+     set_file<&Options::associations>},
+    {"qos", "FILE", "Priorities and limits, from sacctmgr -P show qos", set_file<&Options::qos>},
+    {"max_time", "DURATION", "Cap every time limit (none)", set_max_time},
+    {"maintenance", "FILE", "Windows in which nodes take no job: start,end,nodes (none)",
+     set_file<&Options::maintenance>},
+    {"pass_interval", "DURATION", "Start jobs only at multiples of this (0)",
+     [](Options& o, Name k, Text v) { o.pass_interval = length(k, v); }},
+    {"backfill_depth", "N",
+     "The most jobs that hold a reservation: 1 is easy, and none is conservative",
+     [](Options& o, Name k, Text v) {
+       o.backfill_depth = is_none(v) ? SIZE_MAX : whole(k, v, 1, limits::log_records);
+     }},
+    {"by", "GROUP", "Give totals by user, account, partition, qos or size",
+     [](Options& o, Name k, Text v) { o.by = one_of(k, v, groupings); }},
+    {"forecast", "BOOL",
+     "Take sacct output as the site now, and say when its pending jobs should start",
+     [](Options& o, Name k, Text v) { o.log.is_snapshot = truth(k, v); }},
     {"verify", "BOOL", "Check each match by exhaustive search and each total by a recount (false)",
      [](Options& o, Name k, Text v) { o.verify = truth(k, v); }},
 };
@@ -181,6 +237,15 @@ void check_blocks(const Options& options, const BlockOptions& blocks) {
     throw InputError(
         "elastic blocks make their own machine, so they take no machine, processors or capacity");
   if (options.scale) throw InputError("elastic blocks have no frequencies to scale");
+  if (!options.maintenance.empty()) throw InputError("elastic blocks have no nodes to maintain");
+}
+
+void apply_depth(Options& options, std::size_t depth) {
+  if (options.given.contains("backfill") &&
+      !row_named(backfills(), options.backfill, "backfill").reserves)
+    throw InputError(
+        fmt::format("backfill {} reserves nothing, so it has no depth", options.backfill));
+  options.backfill = depth == 1 ? "easy" : "conservative";
 }
 
 }  // namespace
@@ -200,6 +265,11 @@ Options options_from(const Settings& settings) {
   if (options.processors && !options.machine.empty())
     throw InputError("give a machine or a number of processors, not both");
   if (options.blocks) check_blocks(options, *options.blocks);
+  if (options.backfill_depth) apply_depth(options, *options.backfill_depth);
+  if (options.log.is_snapshot &&
+      (options.load != 1 || options.blocks || options.scale || !options.capacity.empty()))
+    throw InputError(
+        "a forecast takes the site as it is, so it takes no load, blocks, scale or capacity");
   const bool has_own_gpus = !options.machine.empty() && !is_node_list(options.machine);
   if (has_own_gpus && !options.given.contains("gpu_shares")) options.gpu_shares = "device";
   return options;
@@ -216,7 +286,7 @@ Settings read_settings(const std::string& path) {
         member.locate_errors([&] { return row_named(table, member.key(), "option"); });
     std::string value(member.text());
     if (row.value_name == "BOOL") value = member.boolean() ? "true" : "false";
-    if (row.value_name == "FILE" && !value.empty())
+    if (row.value_name == "FILE" && !is_none(value))
       value = std::filesystem::path(path).parent_path() / value;
     Options trial;
     member.locate_errors([&] { row.apply(trial, row.name, value); });
@@ -242,6 +312,21 @@ Settings describe(const Options& options) {
   add(!options.capacity.empty(), "capacity", options.capacity);
   add(!options.capacity.empty(), "victim_order", options.victim_order);
   add(options.scale.has_value(), "scale", options.scale.value_or(false));
+  for (const auto& [key, weight] : {std::pair("weight_age", options.weight_age),
+                                    std::pair("weight_fairshare", options.weight_fairshare),
+                                    std::pair("weight_job_size", options.weight_job_size),
+                                    std::pair("weight_partition", options.weight_partition),
+                                    std::pair("weight_qos", options.weight_qos)})
+    add(weight.has_value(), key, Amount(weight.value_or(0)));
+  add(options.half_life.has_value(), "half_life", options.half_life.value_or(Duration{}).count());
+  add(!options.associations.empty(), "associations", options.associations);
+  add(!options.qos.empty(), "qos", options.qos);
+  add(options.max_time.has_value(), "max_time", options.max_time.value_or(Duration{}).count());
+  add(!options.maintenance.empty(), "maintenance", options.maintenance);
+  add(options.pass_interval > Duration{0}, "pass_interval", options.pass_interval.count());
+  add(options.backfill_depth.value_or(SIZE_MAX) != SIZE_MAX, "backfill_depth",
+      options.backfill_depth.value_or(0));
+  add(options.log.is_snapshot, "forecast", true);
   if (const auto& blocks = options.blocks) {
     add(true, "workers_per_block", blocks->workers_per_block);
     add(true, "init_blocks", blocks->init_blocks);

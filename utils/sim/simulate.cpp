@@ -8,11 +8,14 @@
 #include "resource/error.hpp"
 #include "utils/sim/arrivals.hpp"
 #include "utils/sim/elastic_pool.hpp"
+#include "utils/sim/forecast.hpp"
 #include "utils/sim/frequencies.hpp"
 #include "utils/sim/gauges.hpp"
 #include "utils/sim/job_tallies.hpp"
 #include "utils/sim/machine.hpp"
 #include "utils/sim/needs.hpp"
+#include "utils/sim/shortage.hpp"
+#include "utils/sim/totals.hpp"
 #include "utils/sim/waiting_room.hpp"
 
 namespace canopy::sim {
@@ -20,10 +23,10 @@ namespace {
 
 constexpr Time never = Time::max();
 
-// A log that starts this late is on the calendar's clock, and its run starts with its first job.
+// The run of a log that is on the calendar's clock starts with its first job.
 Time origin_of(std::span<const Time> arrivals) {
   const Time first = std::ranges::min(arrivals);
-  return first >= epoch + std::chrono::years{10} ? first : epoch;
+  return is_on_the_calendar(first) ? first : epoch;
 }
 
 Cluster cluster_of(const Machine& machine, const JobLog& log, const Options& options) try {
@@ -39,20 +42,31 @@ Cluster cluster_of(const Machine& machine, const JobLog& log, const Options& opt
 
 class Simulation {
  public:
-  Simulation(const Options& options, const Machine& machine, const Observer& observer,
-             Outcome& outcome);
+  Simulation(const Options& options, const Machine& machine, const Site& site,
+             const Observer& observer, Outcome& outcome);
 
   void run();
   void sum_up();
 
  private:
-  enum class State : std::uint8_t { not_ready, waiting, running, finished, too_large, cut_off };
+  enum class State : std::uint8_t {
+    not_ready,
+    waiting,
+    running,
+    finished,
+    too_large,
+    cut_off,
+    refused
+  };
   // At this time the job ends, unless its end has moved since.
   using Alarm = std::pair<Time, std::uint32_t>;
 
   SchedulerOptions scheduler_options();
   std::vector<std::string> refusals() const;
+  void begin_forecast();
+  std::string why_never_ran(std::uint32_t job) const;
   void tally_jobs();
+  Time pass_due_at(Time time) const;
   Time next_instant();
   void step();
   void end_jobs();
@@ -62,7 +76,8 @@ class Simulation {
   void carry_out(const decision::Start& start);
   void carry_out(const decision::Reserve& reserve) const;
   void carry_out(const decision::Evict& evict);
-  static void carry_out(const decision::Reject& reject) { throw InputError(reject.cause); }
+  void carry_out(const decision::Reject& reject);
+  void note_started(const decision::Start& start, Time time);
   void stop(std::uint32_t job);
   void settle(std::uint32_t job, State state);
   void set_end(std::uint32_t job, Time end);
@@ -85,6 +100,7 @@ class Simulation {
   }
 
   const Options& options_;
+  const Site& site_;
   const Observer& observer_;
   Outcome& outcome_;
   const JobLog& log_;
@@ -107,13 +123,16 @@ class Simulation {
   // By kind, and empty for one that fits: on the whole machine, and on what is left after the last
   // change of capacity.
   std::vector<std::string> refusals_at_first_, refusals_at_last_;
+  std::map<std::uint32_t, std::string> limits_passed_;  // by the jobs that were refused
+  std::set<std::uint32_t> roughly_seated_;
   Amount running_ = 0, evictions_ = 0;
   double lost_gpu_seconds_ = 0;
 };
 
-Simulation::Simulation(const Options& options, const Machine& machine, const Observer& observer,
-                       Outcome& outcome)
+Simulation::Simulation(const Options& options, const Machine& machine, const Site& site,
+                       const Observer& observer, Outcome& outcome)
     : options_(options),
+      site_(site),
       observer_(observer),
       outcome_(outcome),
       log_(*outcome.log),
@@ -123,8 +142,8 @@ Simulation::Simulation(const Options& options, const Machine& machine, const Obs
       numbers_(cluster_, options.blocks.has_value()),
       capacity_(machine, scheduler_, numbers_),
       arrivals_(log_, outcome.arrivals),
-      room_(options, outcome, requests_, scheduler_),
-      gauges_(options, machine, outcome, cluster_, requests_, capacity_),
+      room_(options, outcome, site, requests_, scheduler_),
+      gauges_(options, machine, outcome, scheduler_, requests_, capacity_),
       last_end_(origin_),
       states_(log_.jobs.size()) {
   if (options.blocks) elastic_pool_.emplace(*options.blocks, scheduler_, numbers_, origin_);
@@ -137,13 +156,52 @@ Simulation::Simulation(const Options& options, const Machine& machine, const Obs
     refusals_at_last_ = refusals();
     capacity_.rewind();
   }
-  run_passes();
+  if (!log_.snapshot) {
+    for (const MaintenanceWindow& window : site.maintenance) scheduler_.handle(now_, window);
+    run_passes();
+  }
+}
+
+// Jobs on few nodes have the least choice, so they are seated first.
+void Simulation::begin_forecast() {
+  const Snapshot& snapshot = *log_.snapshot;
+  gauges_.begin_at(now_ = snapshot.now);
+  scheduler_.pass(now_);
+  std::multimap<Amount, std::uint32_t> by_width;
+  for (const auto& [job, nodes] : snapshot.node_lists)
+    by_width.emplace(log_.demands[log_.jobs[job].demand].instances, job);
+  for (const auto& [width, job] : by_width) {
+    const LoggedJob& logged = log_.jobs[job];
+    Seating seating = seat_on(cluster_, requests_[logged], snapshot.node_lists.at(job));
+    if (!seating.is_exact) roughly_seated_.insert(job);
+    const Time start = logged.submit + Duration{logged.recorded_wait};
+    const Time end = std::clamp(start + logged.estimate, now_ + Duration{1}, horizon);
+    scheduler_.handle(now_, event::Adopt{JobId{job},
+                                         std::move(seating.claims),
+                                         {},
+                                         end,
+                                         site_.owner_of(log_, logged),
+                                         size_of(log_.demands[logged.demand])});
+    note_started({JobId{job}}, start);
+    set_end(job, end);
+  }
+  for (const MaintenanceWindow& window : site_.maintenance) scheduler_.handle(now_, window);
+  step();
+  WaitReasons reasons(scheduler_, requests_, log_);
+  for (std::uint32_t job = 0; job < states_.size(); ++job)
+    if (!snapshot.node_lists.contains(job))
+      outcome_.forecast.push_back({job, states_[job] == State::waiting   ? reasons.of(job)
+                                        : states_[job] == State::running ? "nothing"
+                                                                         : "its begin time"});
 }
 
 // Unlike the scheduler, the simulator knows which nodes will never be up. So it judges by itself
 // which jobs can never run.
 SchedulerOptions Simulation::scheduler_options() {
-  SchedulerOptions options{.backfill = options_.backfill, .rejects_unsatisfiable = false};
+  SchedulerOptions options{.backfill = options_.backfill,
+                           .backfill_depth = options_.backfill_depth.value_or(SIZE_MAX),
+                           .rejects_unsatisfiable = false,
+                           .rules = site_.rules};
   if (options_.scale) options.mhz_of = [this](JobId job) { return target_mhz(job); };
   return options;
 }
@@ -156,6 +214,7 @@ std::vector<std::string> Simulation::refusals() const {
 }
 
 void Simulation::run() {
+  if (log_.snapshot) begin_forecast();
   for (Time next; (next = next_instant()) != never;) {
     if (next >= horizon) throw InputError(log_.file, "the run goes on past 100 years from time 0");
     gauges_.read_until(next, room_.jobs());
@@ -164,12 +223,17 @@ void Simulation::run() {
   }
 }
 
+Time Simulation::pass_due_at(Time time) const {
+  const Duration interval = options_.pass_interval;
+  return interval <= Duration{1} ? time : time + (interval - (time - epoch) % interval) % interval;
+}
+
 Time Simulation::next_instant() {
   while (!alarms_.empty() && !is_live(alarms_.top())) alarms_.pop();
   Time next =
       std::min(arrivals_.next().value_or(never), alarms_.empty() ? never : alarms_.top().first);
   if (elastic_pool_) next = std::min(next, elastic_pool_->next_event());
-  const Time planned = std::min(capacity_.next_change(), scheduler_.next_wakeup());
+  const Time planned = std::min(capacity_.next_change(), pass_due_at(scheduler_.next_wakeup()));
   return planned < horizon ? std::min(next, planned) : next;
 }
 
@@ -187,6 +251,7 @@ void Simulation::step() {
 }
 
 void Simulation::run_passes() {
+  if (pass_due_at(now_) != now_) return;
   do {
     for (const Decision& decision : scheduler_.pass(now_))
       std::visit([this](const auto& each) { this->carry_out(each); }, decision);
@@ -265,6 +330,14 @@ void Simulation::carry_out(const decision::Evict& evict) {
   room_.requeue(job, now_);
 }
 
+void Simulation::carry_out(const decision::Reject& reject) {
+  if (reject.limit.empty()) throw InputError(reject.cause);
+  const std::uint32_t job = index_of(reject.job);
+  room_.leave(job);
+  limits_passed_[job] = reject.limit;
+  settle(job, State::refused);
+}
+
 void Simulation::carry_out(const decision::Reserve& reserve) const {
   if (observer_.job_reserved && reserve.start < horizon)
     observer_.job_reserved(index_of(reserve.job), reserve.start);
@@ -276,19 +349,23 @@ Amount Simulation::target_mhz(JobId job) const {
   return room_.critical_test().target_speed(log_.jobs[index_of(job)].estimate, full_speed);
 }
 
-void Simulation::carry_out(const decision::Start& start) {
+void Simulation::note_started(const decision::Start& start, Time time) {
   const std::uint32_t job = index_of(start.job);
-  room_.leave(job);
   states_[job] = State::running;
   ++running_;
-
   JobResult& result = outcome_.jobs[job];
-  result.start = now_;
+  result.start = time;
   result.first_share = outcome_.shares.size();
   const bool is_gang = requests_[log_.jobs[job]].is_gang;
   numbers_.append_shares(start.job, std::span(start.slots).first(is_gang ? start.slots.size() : 0),
                          outcome_.shares);
   result.share_count = outcome_.shares.size() - result.first_share;
+}
+
+void Simulation::carry_out(const decision::Start& start) {
+  const std::uint32_t job = index_of(start.job);
+  room_.leave(job);
+  note_started(start, now_);
   const auto shares = shares_of(job);
   if (elastic_pool_) elastic_pool_->note_started(shares.front().first_node);
   if (!frequencies_) {
@@ -298,28 +375,39 @@ void Simulation::carry_out(const decision::Start& start) {
   if (shares.size() != 1 || shares.front().nodes != 1)
     throw InputError(log_.file, log_.jobs[job].line,
                      "frequency scaling takes only jobs that lie on one node");
-  result.mhz = std::int32_t(frequencies_->start(now_, start.job, shares.front().first_node,
-                                                log_.jobs[job].duration, target_mhz(start.job)));
+  outcome_.jobs[job].mhz = std::int32_t(frequencies_->start(
+      now_, start.job, shares.front().first_node, log_.jobs[job].duration, target_mhz(start.job)));
+}
+
+// For a job that has not finished: "that follow a job that never ran".
+std::string Simulation::why_never_ran(std::uint32_t job) const {
+  switch (states_[job]) {
+    case State::too_large: return refusal(refusals_at_first_, job);
+    case State::cut_off:
+      return refusal(refusals_at_last_, job) + " after the last change of capacity";
+    case State::refused: return "past " + limits_passed_.at(job);
+    case State::not_ready:
+      return log_.snapshot ? "with a hold or a dependency" : "that follow a job that never ran";
+    default: return "for which the match policy found no place";
+  }
 }
 
 void Simulation::tally_jobs() {
   JobTallies never_ran(log_, outcome_.never_ran), approximated(log_, outcome_.approximated);
   for (std::uint32_t job = 0; job < states_.size(); ++job) {
-    switch (states_[job]) {
-      case State::finished:
-        for (const std::string& reason : requests_.approximations(log_.jobs[job]))
-          approximated.count(job, reason);
-        break;
-      case State::too_large: never_ran.count(job, refusal(refusals_at_first_, job)); break;
-      case State::cut_off:
-        never_ran.count(job,
-                        refusal(refusals_at_last_, job) + " after the last change of capacity");
-        break;
-      case State::not_ready: never_ran.count(job, "that follow a job that never ran"); break;
-      case State::waiting: never_ran.count(job, "for which the match policy found no place"); break;
-      default: break;
-    }
+    if (states_[job] != State::finished)
+      never_ran.count(job, why_never_ran(job));
+    else
+      for (const std::string& reason : requests_.approximations(log_.jobs[job]))
+        approximated.count(job, reason);
   }
+  for (const std::uint32_t job : roughly_seated_)
+    approximated.count(job, "that did not fit on the nodes listed, and so hold all of them");
+  for (auto& [job, reason] : outcome_.forecast)
+    if (states_[job] != State::finished) reason = "no start in sight: a job " + why_never_ran(job);
+  std::ranges::stable_sort(outcome_.forecast, {}, [&](const Expectation& each) {
+    return outcome_.jobs[each.job].ran() ? outcome_.jobs[each.job].start : horizon;
+  });
 }
 
 void Simulation::sum_up() {
@@ -346,6 +434,8 @@ void Simulation::sum_up() {
     outcome_.has_mhz = true;
     totals.push_back({"energy_joules", "energy", joules, frequencies_->joules_until(last_end_)});
   }
+  std::ranges::move(recorded_totals(outcome_), std::back_inserter(totals));
+  if (!options_.by.empty()) outcome_.groups = group_totals(outcome_, outcome_.by = options_.by);
 }
 
 }  // namespace
@@ -353,17 +443,22 @@ void Simulation::sum_up() {
 Outcome simulate(const Options& options, std::shared_ptr<const JobLog> log, const Machine& machine,
                  const Observer& observer) {
   require_columns(options, *log, machine);
+  require_grouping(*log, options.by);
+  const Site site = load_site(options, *log, machine);
   Options in_force = options;
+  in_force.queue_order = site.queue_order;
   const bool drops_models = in_force.gpu_type_match != "any" && lacks_gpu_models(machine, *log);
   if (drops_models) in_force.gpu_type_match = "any";
   Outcome outcome{.options = describe(in_force),
                   .unused_node_columns = machine.unused_node_columns,
                   .unused_capacity_columns = machine.unused_capacity_columns,
                   .lacks_gpu_models = drops_models,
-                  .log = std::move(log)};
+                  .log = with_capped_limits(std::move(log), site, options.max_time),
+                  .unlisted = site.unlisted,
+                  .not_modelled = {site.not_modelled.begin(), site.not_modelled.end()}};
   outcome.arrivals = arrivals_under(*outcome.log, in_force.load);
   outcome.jobs.resize(outcome.arrivals.size());
-  Simulation simulation(in_force, machine, observer, outcome);
+  Simulation simulation(in_force, machine, site, observer, outcome);
   simulation.run();
   simulation.sum_up();
   return outcome;

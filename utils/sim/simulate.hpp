@@ -43,6 +43,14 @@ struct Options {
   std::optional<BlockOptions> blocks;
   std::optional<bool> scale;  // either value turns on the model of frequency and energy
 
+  // These win over slurm.conf.
+  std::optional<double> weight_age, weight_fairshare, weight_job_size, weight_partition, weight_qos;
+  std::optional<Duration> half_life, max_time;
+  std::string associations, qos, maintenance;  // paths
+  Duration pass_interval{0};
+  std::optional<std::size_t> backfill_depth;
+  std::string by;  // the groups for Outcome::groups
+
   bool verify = false;
   bool keeps_history = false;  // fill Outcome::series and Outcome::waits
 
@@ -121,6 +129,17 @@ struct JobTally : Tally {
   std::vector<std::string> ids;
 };
 
+struct Group {
+  std::string name;
+  std::vector<Figure> totals;  // those of Outcome that come from the jobs alone
+};
+
+// Why a job of a snapshot waits, or why it has no start.
+struct Expectation {
+  std::uint32_t job;
+  std::string reason;
+};
+
 // What one run gives: the value that the tables, files and reports are made from.
 struct Outcome {
   // The options that a sweep has set, as key and value, in the order given. Empty for a lone run.
@@ -140,11 +159,18 @@ struct Outcome {
   bool has_mhz = false;
 
   // In order: jobs, finished, avg_jct, avg_wait, p95_wait, avg_bounded_slowdown, makespan, then
-  // utilisation_TYPE for each type, then those of the choices in force, such as evictions.
+  // utilisation_TYPE for each type, then those of the choices in force, such as evictions. Last
+  // come recorded_avg_wait and wait_rank_correlation, if the log records starts.
   std::vector<Figure> totals;
   // The log has its own tallies, of what does not depend on the machine.
   std::vector<JobTally> never_ran;     // "3 that follow a job that never ran"
   std::vector<JobTally> approximated;  // "9 of which only the CPUs count on a pool"
+  std::vector<Tally> unlisted;         // "4 of the QOS 'long'", which the site's files lack
+  std::vector<std::string> not_modelled;
+
+  std::string by;
+  std::vector<Group> groups;
+  std::vector<Expectation> forecast;  // the first to start first
 
   // Only if a report is asked for.
   Series series;

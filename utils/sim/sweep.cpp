@@ -10,6 +10,8 @@
 #include "utils/sim/machine.hpp"
 #include "utils/sim/needs.hpp"
 #include "utils/sim/simulate.hpp"
+#include "utils/sim/site/site.hpp"
+#include "utils/sim/totals.hpp"
 
 namespace canopy::sim {
 namespace {
@@ -31,12 +33,12 @@ std::vector<Settings> combinations_of(std::span<const Axis> axes) {
 }
 
 auto log_choices(const Options& options) {
-  return std::tie(options.jobs, options.log.format, options.log.columns);
+  return std::tie(options.jobs, options.log.format, options.log.columns, options.log.is_snapshot);
 }
 
 auto machine_choices(const Options& options) {
   return std::tuple(options.machine, options.processors, options.capacity, options.gpu_shares,
-                    options.blocks.has_value());
+                    options.blocks.has_value(), options.maintenance.empty());
 }
 
 }  // namespace
@@ -63,6 +65,8 @@ Sweep::Sweep(const Settings& settings, std::span<const Axis> axes,
   for (Run& run : runs_) {
     load_inputs(run);
     require_columns(run.options, *run.log, *run.machine);
+    require_grouping(*run.log, run.options.by);
+    if (runs_.size() > 1) load_site(run.options, *run.log, *run.machine);
   }
 }
 

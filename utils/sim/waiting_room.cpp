@@ -22,10 +22,11 @@ constexpr Column columns[] = {{"user_dur", &JobLog::user_dur, &JobFacts::user_du
 
 }  // namespace
 
-WaitingRoom::WaitingRoom(const Options& options, const Outcome& outcome, const Requests& requests,
-                         Scheduler& scheduler)
+WaitingRoom::WaitingRoom(const Options& options, const Outcome& outcome, const Site& site,
+                         const Requests& requests, Scheduler& scheduler)
     : log_(*outcome.log),
       arrivals_(outcome.arrivals),
+      site_(site),
       requests_(requests),
       scheduler_(scheduler),
       victim_order_(row_named(victim_orders, options.victim_order, "victim_order")),
@@ -71,6 +72,14 @@ void WaitingRoom::submit(std::uint32_t job, Time now) {
   tickets_[job].ready = now;
   enter(job);
   event::Submit submit{JobId{job}, requests_[logged].request, logged.estimate, key_of(job)};
+  if (has_rules_) {
+    submit.owner = site_.owner_of(log_, logged);
+    submit.size = size_of(log_.demands[logged.demand]);
+    if (site_.ages_from_submission)
+      submit.submitted = arrivals_[job];
+    else if (log_.snapshot)
+      submit.submitted = arrivals_[job] + (log_.holds.empty() ? Duration{0} : log_.holds[job]);
+  }
   if (victim_order_.key)
     submit.eviction_key = victim_order_.key(log_.demands[logged.demand], logged.duration);
   scheduler_.handle(now, std::move(submit));

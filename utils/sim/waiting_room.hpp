@@ -8,6 +8,7 @@
 #include "match/schedule/scheduler.hpp"
 #include "utils/sim/requests.hpp"
 #include "utils/sim/simulate.hpp"
+#include "utils/sim/site/site.hpp"
 #include "utils/sim/victims.hpp"
 
 namespace canopy::sim {
@@ -15,8 +16,8 @@ namespace canopy::sim {
 class WaitingRoom {
  public:
   // Throws InputError if the log lacks what the order goes by.
-  WaitingRoom(const Options& options, const Outcome& outcome, const Requests& requests,
-              Scheduler& scheduler);
+  WaitingRoom(const Options& options, const Outcome& outcome, const Site& site,
+              const Requests& requests, Scheduler& scheduler);
 
   // In no order.
   std::span<const std::uint32_t> jobs() const { return jobs_; }
@@ -41,6 +42,8 @@ class WaitingRoom {
 
   const JobLog& log_;
   std::span<const Time> arrivals_;
+  const Site& site_;
+  const bool has_rules_ = site_.rules.says_anything();
   const Requests& requests_;
   Scheduler& scheduler_;
   const VictimOrder& victim_order_;

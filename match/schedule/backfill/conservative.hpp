@@ -1,5 +1,7 @@
 // Every waiting job has a reservation, so a job passes others only if it delays none. When
 // something is freed, each moves forward in queue order as far as the others allow.
+//
+// With a depth, only the first so many jobs have one. The rest start if they fit beside those.
 #pragma once
 
 #include <algorithm>
@@ -11,8 +13,8 @@ namespace canopy {
 
 class Conservative final : public Queue {
  public:
-  Conservative(QueueBackend& backend, Precedence precedence)
-      : backend_(backend), precedes_(precedence) {}
+  Conservative(QueueBackend& backend, Precedence precedence, std::size_t depth)
+      : backend_(backend), precedes_(precedence), depth_(depth) {}
 
   void add(const Waiting& job) override { jobs_.insert(find(job), {job}); }
 
@@ -26,10 +28,10 @@ class Conservative final : public Queue {
   }
 
   // The job keeps its reservation.
-  void set_key(Waiting job, double key) override {
+  void move(const Waiting& job, const Waiting& moved) override {
     Entry entry = *find(job);
     jobs_.erase(find(job));
-    entry.job.key = key;
+    entry.job = moved;
     jobs_.insert(find(entry.job), entry);
   }
 
@@ -46,10 +48,15 @@ class Conservative final : public Queue {
     next_start_ = horizon;
     bool is_done = true;
     std::size_t kept = 0;
+    for (std::size_t i = depth_; i < jobs_.size(); ++i)
+      if (jobs_[i].start > now) drop_reservation(jobs_[i]);
     for (Entry& entry : jobs_) {
-      if (entry.planned_after != times_freed_ && entry.start > now) {
+      const bool is_within = kept < depth_;
+      if (entry.start > now &&
+          (entry.planned_after != times_freed_ || (is_within && entry.is_beyond))) {
         is_done = is_done && backend_.has_budget();
-        if (is_done && plan(entry) == TryResult::set_aside) continue;
+        if (is_done && (is_within ? plan(entry) == TryResult::set_aside : leaves_now(entry)))
+          continue;
       }
       if (entry.start <= now) {
         backend_.start_reserved(entry.job);
@@ -69,14 +76,23 @@ class Conservative final : public Queue {
     Waiting job;
     Time start = horizon;             // of its reservation, if it has one
     std::uint64_t planned_after = 0;  // the value of times_freed_ when it was last planned
+    bool is_beyond = false;           // the depth, at that time
   };
 
   std::vector<Entry>::iterator find(const Waiting& job) {
     return std::ranges::lower_bound(jobs_, job, precedes_, &Entry::job);
   }
 
+  bool leaves_now(Entry& entry) {
+    entry.planned_after = times_freed_;
+    entry.is_beyond = true;
+    return backend_.longest_run_from_now(entry.job.kind) >= entry.job.estimate &&
+           backend_.start(entry.job) != TryResult::no_room;
+  }
+
   TryResult plan(Entry& entry) {
     entry.planned_after = times_freed_;
+    entry.is_beyond = false;
     if (entry.start == horizon) return backend_.reserve(entry.job, entry.start);
     entry.start = backend_.bring_forward(entry.job, entry.start);
     return TryResult::made;
@@ -90,6 +106,7 @@ class Conservative final : public Queue {
 
   QueueBackend& backend_;
   Precedence precedes_;
+  std::size_t depth_;
   std::vector<Entry> jobs_;  // in queue order
   Time next_start_ = horizon;
   std::uint64_t times_freed_ = 1;

@@ -7,8 +7,8 @@ namespace canopy {
 void Easy::add(const Waiting& job) {
   if (index_of(job.line) >= lines_.size()) lines_.resize(index_of(job.line) + 1);
   Line& line = lines_[index_of(job.line)];
-  std::set<Waiting>& jobs = line.jobs[job.account];
-  jobs.insert(jobs.end(), job);
+  line.jobs.add(job);
+  if (line.head && precedes_(job, *line.head)) line.head = job;
   ++line.size;
   if (backfills_) by_kind_.add(job);
 }
@@ -21,29 +21,28 @@ void Easy::remove(const Waiting& job) {
 }
 
 // A head keeps its reservation until a pass finds another job before it.
-void Easy::set_key(Waiting job, double key) {
+void Easy::move(const Waiting& job, const Waiting& moved) {
   erase(job);
   if (backfills_) by_kind_.remove(job);
-  job.key = key;
-  add(job);
+  add(moved);
   std::optional<Waiting>& blocked = lines_[index_of(job.line)].blocked;
-  if (blocked && blocked->job == job.job) blocked = job;
+  if (blocked && blocked->job == job.job) blocked = moved;
 }
 
 void Easy::erase(const Waiting& job) {
   Line& line = lines_[index_of(job.line)];
-  const auto account = line.jobs.find(job.account);
-  std::set<Waiting>& jobs = account->second;
-  jobs.erase(jobs.begin()->job == job.job ? jobs.begin() : jobs.find(job));
+  line.jobs.remove(job);
   --line.size;
-  if (account->second.empty() && line.jobs.size() > 1) line.jobs.erase(account);
+  if (line.head && line.head->job == job.job) line.head.reset();
 }
 
-const Waiting& Easy::head_of(const Line& line) const {
-  const Waiting* head = nullptr;
-  for (const auto& [account, jobs] : line.jobs)
-    if (!jobs.empty() && (!head || precedes_(*jobs.begin(), *head))) head = &*jobs.begin();
-  return *head;
+const Waiting& Easy::head_of(Line& line) const {
+  if (!line.head) line.head = line.jobs.first(precedes_);
+  return *line.head;
+}
+
+void Easy::note_reordered() {
+  for (Line& line : lines_) line.head.reset();
 }
 
 void Easy::note_freed() {
@@ -91,7 +90,7 @@ bool Easy::start_heads(Time now) {
     if (line.size > 0) open_.push_back(&line);
   while (!open_.empty()) {
     const auto first = std::ranges::min_element(
-        open_, precedes_, [&](const Line* line) -> const Waiting& { return head_of(*line); });
+        open_, precedes_, [&](Line* line) -> const Waiting& { return head_of(*line); });
     Line& line = **first;
     if (!backend_.has_budget()) return false;
     const bool has_left = start_head(line, now);

@@ -5,7 +5,6 @@
 // the jobs that start beside it cannot delay it, so it can only move forward.
 #pragma once
 
-#include <map>
 #include <optional>
 
 #include "match/schedule/backfill/jobs_by_kind.hpp"
@@ -22,22 +21,24 @@ class Easy final : public Queue {
 
   void add(const Waiting& job) override;
   void remove(const Waiting& job) override;
-  void set_key(Waiting job, double key) override;
+  void move(const Waiting& job, const Waiting& moved) override;
   void note_freed() override;
+  void note_reordered() override;
   void drop_reservations() override;
   bool pass(Time now) override;
   Time next_start() const override;
 
  private:
   struct Line {
-    std::map<AccountId, std::set<Waiting>> jobs;
+    JobsByAccount jobs;
+    std::optional<Waiting> head;  // if that is known
     std::size_t size = 0;
     std::optional<Waiting> blocked;  // the head, once it has found no room
     Time reserved = horizon;         // its reservation, if it has one
     bool has_freed = false;          // since the head was last tried
   };
 
-  const Waiting& head_of(const Line& line) const;
+  const Waiting& head_of(Line& line) const;
   void erase(const Waiting& job);
   void unblock(Line& line);
   bool start_heads(Time now);

@@ -9,12 +9,7 @@ class Greedy final : public Queue {
  public:
   Greedy(QueueBackend& backend, Precedence precedence) : jobs_(backend, precedence) {}
 
-  // With nothing reserved, what is free now stays free. So all jobs of a kind fail together.
-  void add(const Waiting& job) override {
-    Waiting timeless = job;
-    timeless.estimate = Duration{1};
-    jobs_.add(timeless);
-  }
+  void add(const Waiting& job) override { jobs_.add(job); }
   void remove(const Waiting& job) override { jobs_.remove(job); }
   void note_freed() override { jobs_.note_freed(); }
 

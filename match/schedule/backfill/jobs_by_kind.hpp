@@ -4,10 +4,9 @@
 #pragma once
 
 #include <algorithm>
-#include <set>
 #include <vector>
 
-#include "match/schedule/backfill/queue.hpp"
+#include "match/schedule/backfill/jobs_by_account.hpp"
 
 namespace canopy {
 
@@ -23,13 +22,13 @@ class JobsByKind {
       group.bounds = bounds_.size();
       bounds_.push_back({job.kind, job.estimate});
     }
-    group.jobs.insert(group.jobs.end(), job);
+    group.jobs.add(job);
     bounds_[group.bounds].shortest = std::min(bounds_[group.bounds].shortest, job.estimate);
   }
 
   void remove(const Waiting& job) {
     Group& group = group_of(job.kind);
-    group.jobs.erase(job);
+    group.jobs.remove(job);
     if (!group.jobs.empty()) return;
     bounds_[group.bounds] = bounds_.back();
     group_of(bounds_.back().kind).bounds = group.bounds;
@@ -43,17 +42,16 @@ class JobsByKind {
   // The job waits here, and cannot start now.
   void rule_out(const Waiting& job) {
     Duration& longest = bounds_[group_of(job.kind).bounds].longest;
-    longest = std::min(longest, job.estimate - Duration{1});
+    longest =
+        backend_.heeds_estimates() ? std::min(longest, job.estimate - Duration{1}) : Duration{0};
   }
 
   // Finds the first job of each kind that may start. Returns whether there is any.
   bool find_candidates() {
     candidates_.clear();
     for (Bounds& bounds : bounds_) {
-      if (!may_start(bounds)) continue;
-      const std::set<Waiting>& jobs = group_of(bounds.kind).jobs;
-      if (!push_candidate(bounds, jobs.begin()))
-        bounds.shortest = std::ranges::min(jobs, {}, &Waiting::estimate).estimate;
+      if (may_start(bounds) && !push_candidate(bounds, nullptr))
+        bounds.shortest = group_of(bounds.kind).jobs.shortest();
     }
     return !candidates_.empty();
   }
@@ -64,15 +62,14 @@ class JobsByKind {
   bool start_candidates(Left left) {
     while (!candidates_.empty() && backend_.has_budget()) {
       std::ranges::pop_heap(candidates_, comes_later_);
-      const Cursor cursor = candidates_.back();
+      const Waiting job = *candidates_.back();
       candidates_.pop_back();
-      const Waiting job = *cursor;
       Bounds& bounds = bounds_[group_of(job.kind).bounds];
       // The jobs that have started before it may have taken what its kind needs.
       if (!may_start(bounds)) continue;
       const bool stays = backend_.start(job) == TryResult::no_room;
       if (stays) rule_out(job);
-      if (may_start(bounds)) push_candidate(bounds, std::next(cursor));
+      if (may_start(bounds)) push_candidate(bounds, &job);
       if (stays) continue;
       remove(job);
       left(job);
@@ -81,10 +78,8 @@ class JobsByKind {
   }
 
  private:
-  using Cursor = std::set<Waiting>::const_iterator;
-
   struct Group {
-    std::set<Waiting> jobs;
+    JobsByAccount jobs;
     std::size_t bounds = 0;  // in bounds_, if there are jobs
   };
   struct Bounds {
@@ -94,7 +89,7 @@ class JobsByKind {
   };
   struct ComesLater {
     Precedence precedes;
-    bool operator()(Cursor a, Cursor b) const { return precedes(*b, *a); }
+    bool operator()(const Waiting* a, const Waiting* b) const { return precedes(*b, *a); }
   };
 
   Group& group_of(RequestKind kind) { return groups_[index_of(kind)]; }
@@ -105,21 +100,20 @@ class JobsByKind {
     return bounds.longest >= bounds.shortest;
   }
 
-  bool push_candidate(const Bounds& bounds, Cursor from) {
-    const auto end = group_of(bounds.kind).jobs.cend();
-    from =
-        std::find_if(from, end, [&](const Waiting& job) { return job.estimate <= bounds.longest; });
-    if (from == end) return false;
-    candidates_.push_back(from);
+  bool push_candidate(const Bounds& bounds, const Waiting* passed) {
+    const Waiting* const first =
+        group_of(bounds.kind).jobs.first_within(bounds.longest, comes_later_.precedes, passed);
+    if (!first) return false;
+    candidates_.push_back(first);
     std::ranges::push_heap(candidates_, comes_later_);
     return true;
   }
 
   QueueBackend& backend_;
   ComesLater comes_later_;
-  std::vector<Group> groups_;       // by kind
-  std::vector<Bounds> bounds_;      // of the kinds that have jobs
-  std::vector<Cursor> candidates_;  // a heap
+  std::vector<Group> groups_;               // by kind
+  std::vector<Bounds> bounds_;              // of the kinds that have jobs
+  std::vector<const Waiting*> candidates_;  // a heap
 };
 
 }  // namespace canopy

@@ -12,8 +12,8 @@
 
 namespace canopy {
 
-// These three are numbered densely from 0. Jobs of one kind ask for the same resources and have
-// the same AccountId, and the jobs of one line stand behind one head.
+// These three are numbered densely from 0. Jobs of one kind ask for the same resources, and the
+// jobs of one line stand behind one head.
 enum class RequestKind : std::uint32_t {};
 enum class AccountId : std::uint32_t {};
 enum class LineId : std::uint32_t {};
@@ -57,6 +57,8 @@ class QueueBackend {
 
   // Whether the pass may search once more.
   virtual bool has_budget() const = 0;
+  // If not, what is free now stays free, and so all jobs of a kind fail together.
+  virtual bool heeds_estimates() const = 0;
   // No job of the kind with a longer estimate can start now. It is asked often, and a bound that
   // is too high costs only time.
   virtual Duration longest_run_from_now(RequestKind kind) = 0;
@@ -78,12 +80,12 @@ class Queue {
   virtual ~Queue() = default;
 
   virtual void add(const Waiting& job) = 0;
-  // Both take a job that waits, as it was added or last given a key.
+  // Both take a job that waits, as it was added or last moved.
   virtual void remove(const Waiting& job) = 0;
-  virtual void set_key(Waiting job, double key) {
+  // The job gets another key, or another account.
+  virtual void move(const Waiting& job, const Waiting& moved) {
     remove(job);
-    job.key = key;
-    add(job);
+    add(moved);
   }
 
   // A job has ended or the machine has gained something. Until then, what has found no room is not
@@ -101,8 +103,9 @@ class Queue {
 
 struct Backfill {
   std::string_view name, summary;
-  bool reserves;  // if not, estimates play no part
-  std::unique_ptr<Queue> (*make)(QueueBackend& backend, Precedence precedence);
+  bool reserves;  // if not, estimates count only against maintenance
+  // The depth is the most reservations, where every job could have one.
+  std::unique_ptr<Queue> (*make)(QueueBackend& backend, Precedence precedence, std::size_t depth);
 };
 std::span<const Backfill> backfills();
 

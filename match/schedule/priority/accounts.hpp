@@ -1,61 +1,95 @@
-// What each account has used and has under way. All jobs of an account move in the queue together
-// when its usage changes, so priority is kept here once, as an offset to their keys.
+// Applies a site's rules to jobs: what each adds to its priority, what it is charged, and which
+// limits bind it.
+//
+// All jobs of a user move in the queue together when its fair share changes, so that factor is kept
+// once, as an offset to their keys. Age rises alike for all jobs that have not reached the
+// greatest, so it is a part of the offset too. Each user thus has two AccountIds: for jobs that
+// age, and for those that do not.
 #pragma once
 
-#include <map>
-#include <set>
-#include <string>
-#include <vector>
+#include <unordered_map>
 
-#include "match/schedule/backfill/queue.hpp"
+#include "match/schedule/priority/factors.hpp"
+#include "match/schedule/priority/quotas.hpp"
 
 namespace canopy {
 
+// What the jobs of one Owner have in common.
+struct Payer {
+  Association& association;
+  const PartitionRules& partition;
+  double usage_factor, priority;
+  std::vector<Bind> binds;
+  Amount jobs = 0;
+};
+
+// Of one live job.
+struct Bill {
+  Payer& payer;
+  Measures size;
+  double key = 0;  // the host's
+  double priority;
+  Time ages_from = horizon;  // once it has been in the queue
+  bool is_ageing = false;
+  Quota* held_by = nullptr;
+  double rate = 0;  // at which it is charged, while it runs
+};
+
 class Accounts {
  public:
-  Accounts(double usage_weight, Duration half_life, Amount most_jobs);
+  // The rules must outlive it. Throws InputError if they contradict each other.
+  explicit Accounts(const SiteRules& rules);
 
-  // An account is known while it has jobs, or usage that still matters.
-  AccountId add_job(const std::string& name);
-  void remove_job(AccountId account);
+  // Null if there are no rules, and then none of the calls that take a bill is needed.
+  std::unique_ptr<Bill> open(const Owner& owner, const JobSize& size, Duration estimate);
+  // Returns the title of a limit that refuses the job, or nothing. It counts as submitted anyway.
+  std::string submit(const Bill& bill);
+  void close(const Bill& bill);
+  Quotas& quotas() { return quotas_; }
+  const Quotas& quotas() const { return quotas_; }
 
-  // By AccountId. They change only in reckon(), which returns whether they have.
+  // Sets the key and the account of a job that is not in the queue.
+  void place(Bill& bill, Waiting& entry, Time now);
+  // A job is in line from its submission until it starts, and again if it is requeued.
+  void enter_line(const Bill& bill, Time now);
+  void leave_line(Bill& bill, JobId job);
+  // The next job that has reached the greatest age, and is to be placed again.
+  std::optional<JobId> take_aged(Time now);
+
+  // By AccountId. For jobs in line they change only in renew(), which returns whether they have.
   const std::vector<double>& offsets() const { return offsets_; }
-  bool orders_by_usage() const { return usage_weight_ != 0; }
-  bool reckon(Time now);
-  // From now on the account uses this many cores more, or fewer.
-  void charge(AccountId account, Time now, double cores);
+  bool renew(Time now);
+  // The horizon if it could not change the order.
+  Time next_renewal() const { return watched_.size() > 1 ? next_renewal_ : horizon; }
 
-  // A job is under way while it runs or has a reservation. One that the limit holds back is set
-  // aside until another is not under way any more.
-  bool is_at_limit(AccountId account) const { return at(account).under_way >= most_jobs_; }
-  void count_under_way(AccountId account, int step);
-  void hold(AccountId account, JobId job) { at(account).held.insert(job); }
-  void forget_held(AccountId account, JobId job) { at(account).held.erase(job); }
-  bool has_freed_jobs() const { return !below_limit_.empty(); }
-  std::vector<JobId> take_freed_jobs();
+  bool charges() const { return rules_.weights.fair_share != 0; }
+  void start_charging(Bill& bill, Time now, double billing);
+  void stop_charging(Bill& bill, Time now);
 
  private:
-  struct Account {
-    std::string name;
-    Amount jobs = 0, under_way = 0;
-    double usage = 0, cores = 0;  // core-seconds as of `reckoned`, and their rate since
-    Time reckoned;
-    std::set<JobId> held;
+  struct OwnerHash {
+    std::size_t operator()(const Owner& owner) const;
   };
 
-  Account& at(AccountId account) { return accounts_[index_of(account)]; }
-  const Account& at(AccountId account) const { return accounts_[index_of(account)]; }
-  void catch_up(Account& account, Time now) const;
-  void forget(AccountId account);
+  Payer& payer_of(const Owner& owner);
+  void forget_idle();
+  std::size_t slot_of(const Association& association) const;
+  void set_offsets(const Association& association);
 
-  double usage_weight_, decay_rate_;
-  Amount most_jobs_;
-  Time reckoned_ = epoch;
-  std::vector<Account> accounts_{1};  // the first has no name, and is always known
-  std::vector<double> offsets_{0};
-  std::map<std::string, AccountId> by_name_;
-  std::vector<AccountId> unused_, below_limit_;
+  const SiteRules& rules_;
+  const bool has_rules_;
+  const double age_rate_;  // for each second
+  const Factors factors_{rules_};
+  ShareTree shares_{rules_.half_life, rules_.is_fair_tree};
+  Associations associations_{rules_.associations, shares_};
+  Quotas quotas_;
+  std::unordered_map<Owner, Payer, OwnerHash> payers_;
+  std::size_t most_entries_ = 0;  // before the idle ones are forgotten
+
+  std::vector<double> offsets_{0, 0};
+  std::vector<Association*> watched_;        // all that have jobs in line, and some that had
+  std::set<std::pair<Time, JobId>> ageing_;  // by the time from which they age
+  Time renewed_ = epoch, next_renewal_ = epoch;
 };
 
 }  // namespace canopy

@@ -68,8 +68,11 @@ inline constexpr QueueOrder queue_orders[] = {
      [](const JobFacts& job) { return job.group_dur; }, "group_dur"},
     {"sjgg", "by group_gpu_dur, an estimate from like jobs with as many GPUs",
      [](const JobFacts& job) { return job.group_gpu_dur; }, "group_gpu_dur"},
-    {"priority", "lowest priority first, and jobs without one last",
+    {"priority", "lowest priority first (highest in sacct), and jobs without one last",
      [](const JobFacts& job) { return job.priority; }},
+    // The site's rules do the rest. Their weights are whole numbers, so this only breaks ties.
+    {"multifactor", "Slurm's weighted factors, with fair share",
+     [](const JobFacts& job) { return double(seconds_of(job.submit)) * 1e-9; }},
     {"critical-first", "jobs longer than the mean so far first, then by the time they were ready",
      [](const JobFacts& job) {
        return double(seconds_of(job.ready) + (job.is_critical ? 0 : seconds_of(horizon)));

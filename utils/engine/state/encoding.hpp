@@ -14,7 +14,7 @@
 namespace canopy::state {
 
 // Any change in what a body holds or means needs a new version, and the old ones stay readable.
-inline constexpr std::uint32_t format_version = 2;
+inline constexpr std::uint32_t format_version = 3;
 
 // The whole file for a body.
 std::string sealed(std::string_view body, std::uint32_t version = format_version);

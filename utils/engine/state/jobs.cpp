@@ -143,4 +143,22 @@ WaitingJobs take_waiting_jobs(Decoder& in, const JobRecords& records) {
   return waiting;
 }
 
+void put_maintenance(const Cluster& cluster, Encoder& out) {
+  out.list(cluster.maintenance(), [&](const MaintenanceWindow& window) {
+    out.number(seconds_of(window.when.start));
+    out.number(seconds_of(window.when.end));
+    out.list(window.paths, [&](const std::string& path) { out.text(path); });
+  });
+}
+
+void take_maintenance(Decoder& in, Cluster& cluster) {
+  in.list([&] {
+    MaintenanceWindow window{{take_time(in, horizon, "the start of a window"),
+                              take_time(in, horizon, "the end of a window")}};
+    in.list([&] { window.paths.emplace_back(in.text()); });
+    if (!cluster.schedule_maintenance(std::move(window)).empty())
+      throw InputError("a reservation reaches into a window of maintenance");
+  });
+}
+
 }  // namespace canopy::state

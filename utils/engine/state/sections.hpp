@@ -19,4 +19,8 @@ JobRecords take_jobs(Decoder& in, Cluster& cluster);
 void put_waiting_jobs(const WaitingJobs& waiting, Encoder& out);
 WaitingJobs take_waiting_jobs(Decoder& in, const JobRecords& records);
 
+// The jobs must be booked first.
+void put_maintenance(const Cluster& cluster, Encoder& out);
+void take_maintenance(Decoder& in, Cluster& cluster);
+
 }  // namespace canopy::state

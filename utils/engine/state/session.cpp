@@ -88,6 +88,7 @@ std::string Engine::saved_state() const {
   out.integer(number_of(counter_));
   state::put_policy_state(cluster_.policy_state(), out);
   state::put_waiting_jobs(waiting_, out);
+  state::put_maintenance(cluster_, out);
   return state::sealed(out.bytes());
 }
 
@@ -103,6 +104,7 @@ Engine Engine::from_saved_state(Source file, bool verify) try {
     engine.cluster_.restore_policy(state::take_policy_state(in));
     if (state::version_of(file.text) >= 2)
       engine.waiting_ = state::take_waiting_jobs(in, engine.jobs_);
+    if (state::version_of(file.text) >= 3) state::take_maintenance(in, engine.cluster_);
     in.require_end();
     engine.load_seconds_ = loading.seconds();
     return engine;

@@ -1,6 +1,8 @@
 // What scheduling needs of claims, volumes and their classes. Readers throw InputError.
 #pragma once
 
+#include <algorithm>
+
 #include "utils/kube/objects/node.hpp"
 #include "utils/kube/objects/selector.hpp"
 

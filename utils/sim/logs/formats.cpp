@@ -85,6 +85,8 @@ JobLog read_jobs(const std::string& path, const JobLogOptions& options) {
   const Format& format = format_of(path, lines, options);
   if (!options.columns.empty() && format.read != read_sacct)
     throw InputError(fmt::format("--columns is for sacct output, not for {}", format.name));
+  if (options.is_snapshot && format.read != read_sacct)
+    throw InputError(fmt::format("--forecast is for sacct output, not for {}", format.name));
   JobLog log = format.read(lines, options);
   log.format = format.name;
   return log;

@@ -62,7 +62,8 @@ class JobsCsv {
                   .duration = duration,
                   .estimate = estimate ? whole_seconds(*estimate) : std::max(duration, Duration{1}),
                   .demand = builder_.share(read_demand()),
-                  .line = table_.line()});
+                  .line = table_.line(),
+                  .owner = builder_.share_owner(table_.text(user_), table_.text(account_))});
     for (const auto& [column, values] : sort_keys_)
       if (column)
         values.push_back(
@@ -125,7 +126,8 @@ class JobsCsv {
                submit_ = table_.find("submit_time"), estimate_ = table_.find("estimate"),
                instances_ = table_.find(dialect_.instances), cpus_ = table_.find(dialect_.cpus),
                gpus_ = table_.find(dialect_.gpus), memory_ = table_.find("memory"),
-               gpu_type_ = table_.find(dialect_.gpu_type), after_ = table_.find("after");
+               gpu_type_ = table_.find(dialect_.gpu_type), after_ = table_.find("after"),
+               user_ = table_.find("user"), account_ = table_.find("account");
   const SortKey sort_keys_[4] = {{table_.find("user_dur"), builder_.log().user_dur},
                                  {table_.find("group_dur"), builder_.log().group_dur},
                                  {table_.find("group_gpu_dur"), builder_.log().group_gpu_dur},

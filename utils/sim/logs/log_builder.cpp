@@ -44,6 +44,19 @@ std::uint32_t LogBuilder::share(const Demand& demand) {
   return place->second;
 }
 
+std::uint32_t LogBuilder::share_owner(std::string_view user, std::string_view account,
+                                      std::string_view partition, std::string_view qos) {
+  if (user.empty() && account.empty() && partition.empty() && qos.empty()) return 0;
+  owner_key_.clear();
+  for (const std::string_view name : {user, account, partition, qos})
+    owner_key_.append(name) += '\0';
+  const auto [place, is_new] = owners_.try_emplace(owner_key_, log_.owners.size());
+  if (is_new)
+    log_.owners.push_back(
+        {std::string(user), std::string(account), std::string(partition), std::string(qos)});
+  return place->second;
+}
+
 void LogBuilder::add(LoggedJob job) {
   if (log_.jobs.size() == limits::log_records)
     lines_.fail(fmt::format("the log passes the limit of {} jobs", limits::log_records));

@@ -18,6 +18,9 @@ class LogBuilder {
 
   // The place in JobLog::demands of this demand, or of an equal one.
   std::uint32_t share(const Demand& demand);
+  // The same in JobLog::owners.
+  std::uint32_t share_owner(std::string_view user, std::string_view account,
+                            std::string_view partition = {}, std::string_view qos = {});
   // A run time below a second counts as one.
   void add(LoggedJob job);
   // The same for a job that ends at its estimate at the latest. An estimate of 0 or less is none.
@@ -38,6 +41,9 @@ class LogBuilder {
   const LineReader& lines_;
   JobLog log_;
   std::unordered_map<Demand, std::uint32_t, Hash> shared_;
+  std::unordered_map<std::string, std::uint32_t>
+      owners_;  // by their names, each with a NUL after it
+  std::string owner_key_;
 };
 
 }  // namespace canopy::sim

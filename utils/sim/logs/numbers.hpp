@@ -47,6 +47,10 @@ inline std::optional<double> parse_number(std::string_view text) {
 inline Amount rounded(double number) { return std::llrint(number); }
 inline Amount rounded_up(double number) { return static_cast<Amount>(std::ceil(number)); }
 inline Amount hundredths(double number) { return rounded(number * hundredths_in_one); }
+// For LoggedJob::recorded_wait.
+inline std::int32_t wait_or_unknown(double seconds) {
+  return Range{0, INT32_MAX}.holds(seconds) ? std::int32_t(seconds) : -1;
+}
 inline Duration whole_seconds(double number) { return Duration(static_cast<Amount>(number)); }
 
 }  // namespace canopy::sim

@@ -12,7 +12,7 @@
 #include <string_view>
 #include <vector>
 
-#include "planner/time.hpp"
+#include "match/schedule/priority/site_rules.hpp"
 
 namespace canopy {
 struct Jobspec;
@@ -84,6 +84,29 @@ struct LoggedJob {
   Duration estimate{};
   std::uint32_t demand = 0;  // in JobLog::demands
   std::uint32_t line = 0;
+  std::uint32_t owner = 0;  // in JobLog::owners
+  std::int32_t recorded_wait =
+      -1;  // in seconds from submission to its real start, if that is known
+};
+
+// A log that starts this late counts seconds since 1970.
+constexpr bool is_on_the_calendar(Time first) { return first >= epoch + std::chrono::years{10}; }
+
+// A log as the state of a site at one moment. Its jobs are those that run, which have a recorded
+// wait, and those that wait. Each is taken to run until its time limit.
+struct Snapshot {
+  // In JobLog::holds, for a job that is held or follows another. The log does not say for how long.
+  static constexpr Duration held = horizon - epoch;
+
+  struct Use {
+    std::uint32_t owner;
+    Amount cpus;
+    Window when;
+  };
+
+  Time now = epoch;
+  std::map<std::uint32_t, std::string> node_lists;  // of the jobs that run
+  std::vector<Use> past_use;
 };
 
 // "355 with no run time": the reason follows the number.
@@ -105,10 +128,14 @@ struct JobLog {
   // text. This need not be the order of arrival. There is at least one.
   std::vector<LoggedJob> jobs;
   std::vector<Demand> demands;
+  std::vector<Owner> owners{1};  // the first has no names
+  std::optional<Time> origin;    // the date of time 0, if the log says
+  std::optional<Snapshot> snapshot;
 
   // Each of these has one entry for each job, or none if the log lacks the column.
   std::vector<std::string> names;  // ids that are text; `id` is then the job's position
-  std::vector<double> user_dur, group_dur, group_gpu_dur, priority;  // NaN for an empty cell
+  // An empty cell is NaN. The lowest priority goes first, so those of sacct are negated.
+  std::vector<double> user_dur, group_dur, group_gpu_dur, priority;
   std::vector<Duration> holds;  // from its submission until it may start
 
   std::vector<Dependency> dependencies;     // by rising `job`, without repeats; cycles are possible
@@ -121,8 +148,9 @@ struct JobLog {
 };
 
 struct JobLogOptions {
-  std::string format;   // empty: chosen by the file's name and its first lines
-  std::string columns;  // "JobID,Submit,...", for sacct output without a header
+  std::string format;        // empty: chosen by the file's name and its first lines
+  std::string columns;       // "JobID,Submit,...", for sacct output without a header
+  bool is_snapshot = false;  // only for sacct
 };
 
 JobLog read_jobs(const std::string& path, const JobLogOptions& options = {});

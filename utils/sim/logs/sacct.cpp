@@ -1,8 +1,10 @@
 // The output of Slurm's `sacct -P`.
 #include <algorithm>
+#include <functional>
 #include <map>
 
 #include "match/request/entry.hpp"
+#include "match/schedule/scheduler.hpp"
 #include "resource/error.hpp"
 #include "resource/text/hostlist.hpp"
 #include "resource/text/quote.hpp"
@@ -65,20 +67,25 @@ Demand demand_of(std::vector<SlurmComponent> components) {
 
 class SacctReader {
  public:
-  SacctReader(LineReader& lines, std::string_view columns)
+  SacctReader(LineReader& lines, const JobLogOptions& options)
       : first_row_(first_row(lines)),
-        table_(lines, header_of(lines, columns)),
+        table_(lines, header_of(lines, options.columns)),
         fields_(table_, first_row_.ends_with('|') && std::ranges::count(first_row_, '|') >=
                                                          std::ssize(table_.header().names)),
         builder_(lines) {
     // Only a spreadsheet would have put quotes around the first cell.
     if (table_.header().separator == '|' && !first_row_.starts_with('"')) table_.read_verbatim();
+    if (!options.is_snapshot) return;
+    builder_.log().snapshot.emplace();
+    for (const Field field : {state, start, node_list}) require_one_of({field});
+    require_one_of({limit, limit_raw});
   }
 
   JobLog read() {
     require_one_of({job_id, job_id_raw});
     require_one_of({submit});
-    if (!fields_[start] || !fields_[end]) require_one_of({elapsed, elapsed_raw});
+    if ((!fields_[start] || !fields_[end]) && !builder_.log().snapshot)
+      require_one_of({elapsed, elapsed_raw});
     require_one_of({ncpus, alloc_cpus, req_cpus, alloc_tres, req_tres});
     while (table_.next_row()) {
       if (fields_.read())
@@ -93,6 +100,12 @@ class SacctReader {
         fields_[alloc_tres] || fields_[req_tres] || fields_[alloc_gres] || fields_[req_gres];
     const Time first = std::ranges::min(log.jobs, {}, &LoggedJob::submit).submit;
     for (LoggedJob& job : log.jobs) job.submit -= first - epoch;
+    log.origin = first;
+    if (!log.snapshot) return log;
+    log.snapshot->now -= first - epoch;
+    for (Snapshot::Use& use : log.snapshot->past_use)
+      use.when = {use.when.start - (first - epoch),
+                  std::min(use.when.end - (first - epoch), log.snapshot->now)};
     return log;
   }
 
@@ -134,20 +147,98 @@ class SacctReader {
     const std::string_view id =
         table_.required_text(fields_[fields_[job_id] ? job_id : job_id_raw]);
     if (id.find('.') != std::string_view::npos) return builder_.leave_out("for a step of a job");
+    if (builder_.log().snapshot) return read_row_of_snapshot(id);
     if (text(node_list) == "None assigned" || is_unknown(start))
       return builder_.leave_out("never started");
     if (!fields_[elapsed] && !fields_[elapsed_raw] && is_unknown(end))
       return builder_.leave_out("with no end");
 
-    LoggedJob job{.id = std::ssize(builder_.log().jobs),
-                  .submit = date(submit),
-                  .duration = run_time(),
-                  .estimate = time_limit(),
-                  .line = table_.line()};
+    LoggedJob job = job_in_row();
+    job.duration = run_time();
     SlurmComponent component = read_component();
     if (job.duration == Duration{0} && !shows_a_run()) return builder_.leave_out("never started");
-    if (component.cpus == 0) return builder_.leave_out("with no processors");
+    add_row(id, job, std::move(component));
+  }
 
+  // A replay can do without the start, so one in a form that is not known is no error.
+  LoggedJob job_in_row() {
+    LoggedJob job{.submit = date(submit),
+                  .estimate = time_limit(),
+                  .line = table_.line(),
+                  .owner = builder_.share_owner(text(user_name), text(account_name),
+                                                text(partition), text(qos_name))};
+    if (const auto began = parse_date(text(start)))
+      job.recorded_wait =
+          wait_or_unknown(double(std::max(*began - job.submit, Duration{0}).count()));
+    return job;
+  }
+
+  void read_row_of_snapshot(std::string_view id) {
+    Snapshot& snapshot = *builder_.log().snapshot;
+    const bool waits = text(state) == "PENDING" || text(state) == "PD";
+    const bool runs =
+        std::set<std::string_view>{"RUNNING", "R", "SUSPENDED", "S"}.contains(text(state));
+    LoggedJob job = job_in_row();
+    SlurmComponent component = read_component();
+    snapshot.now = std::max(snapshot.now, job.submit);
+    // The start of a job that waits is Slurm's own guess.
+    if (waits) job.recorded_wait = -1;
+    if (runs || job.recorded_wait >= 0) {
+      const Time began = date(start);
+      const auto ended = runs ? std::nullopt : parse_date(text(end));
+      const Time seen = ended.value_or(
+          began + (fields_[elapsed] || fields_[elapsed_raw] ? run_time() : Duration{0}));
+      snapshot.now = std::max(snapshot.now, seen);
+      snapshot.past_use.push_back(
+          {job.owner, component.cpus, {began, runs ? horizon : std::max(seen, began)}});
+    }
+    if (!waits && !runs) return builder_.leave_out("that ended");
+    job.duration = job.estimate = job.estimate > Duration{0} ? job.estimate : planned_without_limit;
+    if (waits)
+      return for_each_task(id, [&](std::string_view task) { add_row(task, job, component); });
+    // Where they lie is known, so the components of a job need not be placed together.
+    snapshot.node_lists[builder_.log().jobs.size()] = checked_node_list();
+    job.demand = builder_.share(demand_of({std::move(component)}));
+    add(id, job);
+  }
+
+  std::string checked_node_list() const try {
+    Hostlist{text(node_list)};
+    return std::string(text(node_list));
+  } catch (const InputError& error) {
+    table_.fail(fmt::format("NodeList: {}", error.what()));
+  }
+
+  // The tasks of an array that wait share one row, as in 12_[4-10,20-40:5%2].
+  void for_each_task(std::string_view id, const std::function<void(std::string_view)>& visit) {
+    const auto [array, rest] = cut_at(id, '[');
+    if (!rest) return visit(id);
+    const auto refuse = [&] {
+      table_.must_be(fields_[job_id],
+                     "an array such as 12_[4-10]; SLURM_BITSTR_LEN=0 makes sacct print all of it");
+    };
+    if (!rest->ends_with(']')) refuse();
+    const auto [ranges, throttle] = cut_at(rest->substr(0, rest->size() - 1), '%');
+    for_each_piece(
+        ranges, ',',
+        [&, prefix = array, is_throttled = throttle.has_value()](std::string_view piece) {
+          const auto [range, stride] = cut_at(piece, ':');
+          const auto [from, to] = cut_at(range, '-');
+          const auto first = parse_digits(from), last = parse_digits(to.value_or(from)),
+                     step = parse_digits(stride.value_or("1"));
+          constexpr Amount largest_array = 4'000'001;
+          if (!first || !last || !step || *step == 0 || std::max(*last, *step) > largest_array)
+            return refuse();
+          for (Amount task = *first; task <= *last; task += *step) {
+            visit(fmt::format("{}{}", prefix, task));
+            if (is_throttled)
+              builder_.note_changed("of an array whose limit on running tasks is not kept");
+          }
+        });
+  }
+
+  void add_row(std::string_view id, LoggedJob job, SlurmComponent component) {
+    if (component.cpus == 0) return builder_.leave_out("with no processors");
     const auto [name, after_plus] = cut_at(id, '+');
     const auto offset = parse_digits(after_plus.value_or(""));
     if (!offset) {
@@ -166,8 +257,12 @@ class SacctReader {
     whole.components.emplace(*offset, std::move(component));
   }
 
-  void add(std::string_view id, const LoggedJob& job) {
+  void add(std::string_view id, LoggedJob job) {
+    job.id = std::ssize(builder_.log().jobs);
     builder_.add_within_estimate(job);
+    if (fields_[job_priority])
+      builder_.log().priority.push_back(
+          -table_.number(fields_[job_priority], any_number).value_or(std::nan("")));
     builder_.log().names.emplace_back(id);
     if (fields_[eligible]) builder_.log().holds.push_back(hold_after(job.submit));
   }
@@ -198,7 +293,8 @@ class SacctReader {
     whole = {};
   }
 
-  Duration hold_after(Time submitted) const {
+  Duration hold_after(Time submitted) {
+    if (builder_.log().snapshot && is_unknown(eligible)) return Snapshot::held;
     if (text(eligible).empty() || is_unknown(eligible)) return {};
     return std::max(date(eligible) - submitted, Duration{0});
   }
@@ -287,7 +383,7 @@ class SacctReader {
 }  // namespace
 
 JobLog read_sacct(LineReader& lines, const JobLogOptions& options) {
-  return SacctReader(lines, options.columns).read();
+  return SacctReader(lines, options).read();
 }
 
 }  // namespace canopy::sim

@@ -53,6 +53,10 @@ constexpr FieldForm field_forms[field_count] = {
     {"AllocGRES", is_gres},
     {"ReqGRES", is_gres},
     {"ReqMem", is<parse_req_mem>},
+    {"User", is_word},
+    {"Account", is_word},
+    {"QOS", is_word},
+    {"Priority", is<parse_digits>},
 };
 
 // What users type, and so what may hold a '|'.

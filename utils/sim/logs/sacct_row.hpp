@@ -34,6 +34,10 @@ enum Field : std::size_t {
   alloc_gres,
   req_gres,
   req_mem,
+  user_name,
+  account_name,
+  qos_name,
+  job_priority,
   field_count
 };
 

@@ -149,6 +149,35 @@ std::optional<Duration> parse_limit(std::string_view text) {
 
 std::optional<Amount> parse_count(std::string_view text) { return parse_scaled(text, ' ', counts); }
 
+std::optional<Amount> parse_amount(std::string_view text, char unit) {
+  return parse_scaled(text, unit, {0, any_number.most});
+}
+
+std::optional<Duration> parse_configured_time(std::string_view text) {
+  const auto [first, after_days] = cut_at(text, '-');
+  const std::string_view clock = after_days.value_or(first);
+  const auto colons = std::ranges::count(clock, ':');
+  double seconds = after_days ? 86400 * double(digits_up_to(first, longest).value_or(-1)) : 0;
+  bool is_sound = colons <= 2 && seconds >= 0;
+  double unit = after_days || colons == 2 ? 3600 : 60;
+  for_each_piece(clock, ':', [&](std::string_view piece) {
+    const auto number = digits_up_to(piece, longest);
+    is_sound &= number.has_value();
+    seconds += double(number.value_or(0)) * std::exchange(unit, unit / 60);
+  });
+  return is_sound && !clock.empty() ? std::optional(whole_seconds(std::min(seconds, longest)))
+                                    : std::nullopt;
+}
+
+std::optional<double> parse_weight(std::string_view text) {
+  const auto number = parse_number(text);
+  return number && Range{0, UINT32_MAX}.holds(*number) ? number : std::nullopt;
+}
+
+bool is_unlimited(std::string_view text) {
+  return lower_case(text) == "unlimited" || lower_case(text) == "infinite";
+}
+
 std::optional<Tres> parse_tres(std::string_view text) {
   if (text.empty()) return Tres{};
   TresSum sum;

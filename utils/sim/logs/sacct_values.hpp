@@ -18,6 +18,14 @@ std::optional<Duration> parse_elapsed(std::string_view text);
 std::optional<Duration> parse_limit(std::string_view text);
 // "64", or "2K" for 2048.
 std::optional<Amount> parse_count(std::string_view text);
+// The same without a limit on its size. Without a letter, it is in `unit`: 'M' or ' '.
+std::optional<Amount> parse_amount(std::string_view text, char unit);
+
+// These three are for values as administrators write them.
+// "MINUTES", "MM:SS", "HH:MM:SS", "DD-HH", "DD-HH:MM" or "DD-HH:MM:SS".
+std::optional<Duration> parse_configured_time(std::string_view text);
+std::optional<double> parse_weight(std::string_view text);
+bool is_unlimited(std::string_view text);
 
 // What a list does not name is 0.
 struct Tres {

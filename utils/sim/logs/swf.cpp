@@ -36,6 +36,7 @@ constexpr std::string_view field_names[] = {"job number",
 enum Field : std::size_t {
   job_number = 0,
   submit_time = 1,
+  wait_time = 2,
   run_time = 3,
   processors = 4,
   processors_requested = 7,
@@ -44,6 +45,7 @@ enum Field : std::size_t {
   status = 10,
   // From here on, logs that are not anonymous have names where the standard has numbers.
   user = 11,
+  group = 12,
   partition = 15,
   preceding_job = 16,
   think_time = 17,
@@ -83,7 +85,9 @@ class Record {
   }
 
   bool is_positive(Field field) const { return numbers_[field] > 0; }
+  double number(Field field) const { return numbers_[field]; }
   std::string_view text(Field field) const { return fields_[field]; }
+  std::string_view name(Field field) const { return fields_[field] == "-1" ? "" : fields_[field]; }
 
   // One of the last two fields, or -1. Dialects that add fields put a filler of 1 in these.
   std::int64_t feedback(Field field) const {
@@ -126,7 +130,9 @@ class SwfReader {
     add_jobs_in_parts();
     link_jobs();
     builder_.log().processors = max_procs_ ? max_procs_ : max_nodes_;
-    return builder_.finish();
+    JobLog log = builder_.finish();
+    if (is_on_the_calendar(log.jobs.front().submit)) log.origin.reset();
+    return log;
   }
 
  private:
@@ -143,8 +149,10 @@ class SwfReader {
     if (!value) return;
     const std::string_view words = trimmed(*value);
     const auto size = parse_digits(words.substr(0, words.find_first_of(" \t(")));
-    if (!size || !positive_counts.holds(*size)) return;
     const std::string name = lower_case(trimmed(key));
+    if (name == "unixstarttime" && size && times.holds(*size) && is_on_the_calendar(time_at(*size)))
+      builder_.log().origin = time_at(*size);
+    if (!size || !positive_counts.holds(*size)) return;
     if (name == "maxprocs") max_procs_ = size;
     if (name == "maxnodes") max_nodes_ = size;
   }
@@ -154,7 +162,10 @@ class SwfReader {
                   .submit = time_at(record.whole(submit_time, longest)),
                   .duration = Duration(record.whole(run_time, longest)),
                   .estimate = Duration(record.whole(time_requested, longest)),
-                  .line = static_cast<std::uint32_t>(lines_.number())};
+                  .line = static_cast<std::uint32_t>(lines_.number()),
+                  .owner = builder_.share_owner(record.name(user), record.name(group),
+                                                record.name(partition)),
+                  .recorded_wait = wait_or_unknown(record.number(wait_time))};
     if (record.is_positive(time_requested)) job.estimate = std::max(job.estimate, Duration{1});
     Amount cpus = record.whole(processors, counts.most);
     if (cpus < 0) cpus = record.whole(processors_requested, counts.most);

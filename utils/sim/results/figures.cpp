@@ -66,6 +66,29 @@ std::string job_tallies_text(std::span<const JobTally> tallies) {
   });
 }
 
+std::string choices_text(const Settings& choices) {
+  return printable(
+      joined(choices, " ", [](const auto& set) { return set.first + '=' + set.second; }));
+}
+
+// Those that all runs with the text of this one share, unless a run with another text has them too.
+std::optional<Settings> choices_behind(std::span<const Outcome> runs,
+                                       std::span<const std::string> texts, std::size_t own) {
+  Settings shared = runs[own].swept;
+  if (std::ranges::count(texts, texts[own]) == std::ssize(texts)) return Settings{};
+  for (std::size_t i = 0; i < runs.size(); ++i)
+    if (texts[i] == texts[own])
+      std::erase_if(shared, [&](const auto& choice) {
+        return std::ranges::count(runs[i].swept, choice) == 0;
+      });
+  for (std::size_t i = 0; i < runs.size(); ++i)
+    if (texts[i] != texts[own] && std::ranges::all_of(shared, [&](const auto& choice) {
+          return std::ranges::count(runs[i].swept, choice) > 0;
+        }))
+      return std::nullopt;
+  return shared;
+}
+
 }  // namespace
 
 std::string count_text(double count) { return with_thousands_marked(fmt::format("{:.0f}", count)); }
@@ -89,10 +112,7 @@ std::string figure_text(const Figure& figure) {
   }
 }
 
-std::string run_name(const Outcome& run) {
-  return printable(
-      joined(run.swept, " ", [](const auto& set) { return set.first + '=' + set.second; }));
-}
+std::string run_name(const Outcome& run) { return choices_text(run.swept); }
 
 const Figure* total_of(const Outcome& run, std::string_view key) {
   const auto found = std::ranges::find(run.totals, key, &Figure::key);
@@ -112,26 +132,37 @@ std::vector<Comparison> compare(std::span<const Outcome> runs) {
   }
   std::erase_if(rows, is_of_an_unused_type);
   set_energy_beside_makespan(rows);
+  const auto wait = std::ranges::find(rows, "avg_wait", &Comparison::key);
+  const auto recorded = std::ranges::find(wait, rows.end(), "recorded_avg_wait", &Comparison::key);
+  if (recorded != rows.end()) std::rotate(wait + 1, recorded, recorded + 1);
   return rows;
 }
 
 std::vector<std::string> remarks(std::span<const Outcome> runs) {
   std::vector<std::string> lines;
-  // What holds for all runs is said once.
+  // A text is said once, for the swept choices that give it, if those tell its runs from the
+  // others.
   const auto remark = [&](std::string_view title, auto text_of) {
-    const std::string first = text_of(runs.front());
-    if (std::ranges::all_of(runs, [&](const Outcome& run) { return text_of(run) == first; })) {
-      if (!first.empty()) lines.push_back(fmt::format("{}: {}", title, first));
-      return;
+    std::vector<std::string> texts;
+    for (const Outcome& run : runs) texts.emplace_back(text_of(run));
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+      if (texts[i].empty()) continue;
+      const std::optional<Settings> shared = choices_behind(runs, texts, i);
+      if (shared && std::ranges::find(texts, texts[i]) != texts.begin() + std::ptrdiff_t(i))
+        continue;
+      const std::string name = choices_text(shared.value_or(runs[i].swept));
+      lines.push_back(
+          fmt::format("{}{}{}: {}", title, name.empty() ? "" : " with ", name, texts[i]));
     }
-    for (const Outcome& run : runs)
-      if (const std::string text = text_of(run); !text.empty())
-        lines.push_back(fmt::format("{} with {}: {}", title, run_name(run), text));
   };
   remark("Left out", [](const Outcome& run) { return tallies_text(run.log->left_out, "record"); });
   remark("Changed", [](const Outcome& run) { return tallies_text(run.log->adjusted, "job"); });
   remark("Approximated", [](const Outcome& run) { return job_tallies_text(run.approximated); });
   remark("Never ran", [](const Outcome& run) { return job_tallies_text(run.never_ran); });
+  remark("Not in the site's files",
+         [](const Outcome& run) { return tallies_text(run.unlisted, "job"); });
+  remark("Not modelled",
+         [](const Outcome& run) { return joined(run.not_modelled, ", ", printable); });
   remark("Columns not used",
          [](const Outcome& run) { return joined(run.log->unused_columns, ", ", quote); });
   remark("Node columns not used",

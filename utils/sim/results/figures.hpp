@@ -15,6 +15,10 @@ std::string count_text(double count);
 std::string seconds_text(double seconds);
 std::string figure_text(const Figure& figure);
 
+// Results are for passing on, so they need not show where their files lay.
+inline std::string without_folders(const std::string& path) {
+  return path.substr(path.rfind('/') + 1);
+}
 // "backfill=easy load=2", or empty for a lone run.
 std::string run_name(const Outcome& run);
 // The total with this key, or nullptr.

@@ -9,6 +9,7 @@
 #include "resource/text/file.hpp"
 #include "utils/sim/results/charts.hpp"
 #include "utils/sim/results/figures.hpp"
+#include "utils/sim/results/listings.hpp"
 #include "utils/sim/results/report_style.hpp"
 #include "utils/sim/results/results.hpp"
 
@@ -19,9 +20,6 @@ double mean_wait(const Outcome* run) {
   const Figure* const wait = total_of(*run, "avg_wait");
   return wait && std::isfinite(wait->value) ? wait->value : std::numeric_limits<double>::max();
 }
-
-// The page is for passing on, so it does not show where its files lay.
-std::string without_folders(const std::string& path) { return path.substr(path.rfind('/') + 1); }
 
 // The first run, which the others are compared with, and those with the shortest waits.
 std::vector<const Outcome*> runs_to_draw(std::span<const Outcome> runs) {
@@ -39,7 +37,8 @@ std::string best_of(const Comparison& row) {
   for (const Comparison::Cell& cell : row.cells)
     if (cell.figure && (!best || cell.figure->value < best->figure->value)) best = &cell;
   const Figure::Unit unit = best->figure->unit;
-  const bool less_is_better = unit != Figure::Unit::count && unit != Figure::Unit::fraction;
+  const bool less_is_better = unit != Figure::Unit::count && unit != Figure::Unit::fraction &&
+                              row.key != "recorded_avg_wait" && row.key != "wait_rank_correlation";
   const std::size_t equals = std::ranges::count(row.cells, best->text, &Comparison::Cell::text);
   return less_is_better && equals < row.cells.size() ? best->text : "";
 }
@@ -71,12 +70,35 @@ class Report {
 </main>
 </html>
 )",
-                       title, report_style, finding(), common_choices(),
-                       runs_.size() == 1 ? tiles() : comparison_table(), charts(), gantts(),
-                       footnotes());
+                       title, report_style, fidelity() + finding(), common_choices(),
+                       runs_.size() == 1 ? tiles() : comparison_table(), listings() + charts(),
+                       gantts(), footnotes());
   }
 
  private:
+  std::string fidelity() const {
+    const std::string text = fidelity_of(runs_);
+    return text.empty() ? "" : R"(<p class="finding">)" + xml_text(text) + "</p>";
+  }
+
+  std::string listings() const {
+    constexpr std::string_view openings[] = {"<td>", R"(<td class="better">)",
+                                             R"(<td class="worse">)"};
+    std::string html;
+    for (const Listing& listing : listings_of(runs_)) {
+      std::string table =
+          listing.ends_in_words ? R"(<table class="words"><thead>)" : "<table><thead>";
+      for (std::size_t i = 0; i < listing.rows.size(); ++i) {
+        table += i == listing.headings ? "<tbody>\n<tr>" : "\n<tr>";
+        for (const auto& [text, mood] : listing.rows[i])
+          table.append(i < listing.headings ? "<th>" : openings[std::size_t(mood)]) +=
+              xml_text(text);
+      }
+      html += section(R"(class="wide listing")", listing.title, listing.note, table + "</table>");
+    }
+    return html;
+  }
+
   std::string finding() const {
     const Outcome* const best = std::ranges::min(drawn_, {}, mean_wait);
     const Outcome* const first = drawn_.front();

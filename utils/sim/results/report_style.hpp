@@ -32,6 +32,12 @@ table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nu
 #totals tr > :first-child { text-align: left; padding-left: 0 }
 #totals small { display: block; font-weight: 400 }
 #totals .best { font-weight: 700; color: #09633f; background: #e6f5ee }
+.listing th, .listing td { padding: 3px 8px; text-align: right; white-space: nowrap }
+.listing thead th { font-size: 12px; font-weight: 400; white-space: normal; vertical-align: bottom }
+.listing tbody tr { border-top: 1px solid #e8ecef }
+.listing tr > :first-child, .words tr > :last-child { text-align: left }
+.better { color: #09633f; background: #e6f5ee }
+.worse { color: #96281e; background: #fcecea }
 .tiles { display: grid; gap: 12px; margin: 0;
   grid-template-columns: repeat(auto-fit, minmax(94px, 1fr)) }
 .tiles div { display: flex; flex-direction: column }

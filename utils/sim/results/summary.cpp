@@ -7,6 +7,7 @@
 #include "resource/text/json_writer.hpp"
 #include "resource/text/quote.hpp"
 #include "utils/sim/results/figures.hpp"
+#include "utils/sim/results/listings.hpp"
 #include "utils/sim/results/results.hpp"
 
 namespace canopy::sim {
@@ -54,22 +55,65 @@ void write_counts_and_ids(const std::string& key, std::span<const JobTally> tall
   });
 }
 
+void write_figures(std::span<const Figure> figures, JsonWriter& json) {
+  for (const Figure& figure : figures) {
+    json.key(figure.key).raw() +=
+        std::isfinite(figure.value) ? fmt::format("{}", figure.value) : "null";
+    if (figure.unit == Figure::Unit::joules) json.key("energy_is_modelled").boolean(true);
+  }
+}
+
+void write_forecast(const Outcome& run, JsonWriter& json) {
+  json.key("now").string(date_text(*run.log, run.log->snapshot->now));
+  json.key("forecast").list(run.forecast, [&](const Expectation& each) {
+    json.object([&] {
+      json.key("job_id").string(run.log->names[each.job]);
+      if (const JobResult& result = run.jobs[each.job]; result.ran())
+        json.key("start").string(date_text(*run.log, result.start));
+      else
+        json.key("start").raw() += "null";
+      json.key("reason").string(each.reason);
+    });
+  });
+}
+
+std::string listing_text(const Listing& listing) {
+  std::vector<std::size_t> widths(listing.rows.front().size());
+  for (const auto& row : listing.rows)
+    for (std::size_t i = 0; i < row.size(); ++i)
+      widths[i] = std::max(widths[i], row[i].text.size());
+  std::string out =
+      fmt::format("\n{}{}{}\n", listing.title, listing.note.empty() ? "" : ", ", listing.note);
+  for (const auto& row : listing.rows) {
+    out += fmt::format("{:<{}}", row[0].text, widths[0]);
+    for (std::size_t i = 1; i < row.size(); ++i)
+      out += fmt::format("   {:>{}}", row[i].text,
+                         listing.ends_in_words && i + 1 == row.size() ? 0 : widths[i]);
+    out.erase(out.find_last_not_of(' ') + 1) += '\n';
+  }
+  return out;
+}
+
 void write_members(const Outcome& run, JsonWriter& json) {
   if (!run.swept.empty())
     json.key("options").object([&] {
       for (const auto& [key, value] : run.swept) json.key(key).string(value);
     });
-  for (const Figure& figure : run.totals) {
-    json.key(figure.key).raw() +=
-        std::isfinite(figure.value) ? fmt::format("{}", figure.value) : "null";
-    if (figure.unit == Figure::Unit::joules) json.key("energy_is_modelled").boolean(true);
-  }
+  write_figures(run.totals, json);
+  if (!run.by.empty())
+    json.key("by").object([&] {
+      for (const Group& group : run.groups)
+        json.key(group.name).object([&] { write_figures(group.totals, json); });
+    });
+  if (run.log->snapshot) write_forecast(run, json);
+  write_counts("unlisted", run.unlisted, json);
   write_counts("left_out", run.log->left_out, json);
   write_counts("changed", run.log->adjusted, json);
   write_counts_and_ids("approximated", run.approximated, json);
   write_counts_and_ids("never_ran", run.never_ran, json);
   for (const auto& [key, names] :
-       {std::pair("unused_columns", &run.log->unused_columns),
+       {std::pair("not_modelled", &run.not_modelled),
+        std::pair("unused_columns", &run.log->unused_columns),
         std::pair("unused_node_columns", &run.unused_node_columns),
         std::pair("unused_capacity_columns", &run.unused_capacity_columns)})
     if (!names->empty()) write_list(key, *names, json);
@@ -96,6 +140,7 @@ std::string summary_table(std::span<const Outcome> runs) {
     if (!out.empty()) out += '\n';
     for (const std::string& line : lines) out += line + '\n';
   }
+  for (const Listing& listing : listings_of(runs)) out += listing_text(listing);
   const std::vector<std::string> notes = remarks(runs);
   if (!notes.empty()) out += '\n';
   for (const std::string& note : notes) out += note + '\n';
