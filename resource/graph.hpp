@@ -109,7 +109,7 @@ class Graph {
 
   const Properties& properties(VertexId vertex) const;
   // If not, no vertex of the type has any.
-  bool may_have_properties(TypeId type) const;
+  bool may_have_properties(TypeId wanted) const;
   // Without a value, the vertex loses the property.
   void set_property(VertexId vertex, std::string key, std::optional<std::string> value);
   Status status(VertexId vertex) const {

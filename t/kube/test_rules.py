@@ -151,3 +151,16 @@ def test_a_pod_that_is_only_nominated_meets_no_affinity(site):
     site.call("POST", f"{site.core}/pods/db/binding",
               {"metadata": {"name": "db"}, "target": {"name": "b"}})
     assert site.bound("web") == ["b"]
+
+
+def test_under_fair_share_the_namespace_that_has_used_less_goes_first(site, server, tmp_path):
+    other = Site(server, tmp_path)
+    site.node("a")
+    site.start("--fair-share", "7d")
+    site.bound(site.pod("first", 8))
+    site.waits(site.pod("second", 8), "free cpu")
+    time.sleep(2)  # Usage is counted in whole seconds.
+    other.waits(other.pod("newcomer", 8), "free cpu")
+    site.remove("first")
+    other.bound("newcomer")
+    other.remove("newcomer")

@@ -176,6 +176,7 @@ TEST_F(SiteReplay, NamesTheLineOfABadRule) {
   EXPECT_THAT(about("associations", "Account|User|ParentName\na||typo\n"),
               HasSubstr("rules:2: no row defines the parent 'typo'"));
   EXPECT_THAT(about("associations", "Account|User\na|u\na|u\n"), HasSubstr("rules:3: line 2 has"));
+  EXPECT_THAT(about("maintenance", "start,end,nodes\n46085,46086,n0\n"), HasSubstr("spreadsheet"));
   EXPECT_THAT(about("qos", "Name|GrpTRES\nq|cpu\n"), HasSubstr("rules:2: GrpTRES must be"));
   EXPECT_THAT(about("maintenance", "start,end,nodes\n0,5,n9\n"),
               HasSubstr("rules:2: the machine has no node, rack or switch 'n9'"));

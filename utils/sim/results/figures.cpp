@@ -66,9 +66,13 @@ std::string job_tallies_text(std::span<const JobTally> tallies) {
   });
 }
 
+// Logs and machines of one name often lie in different folders.
 std::string choices_text(const Settings& choices) {
-  return printable(
-      joined(choices, " ", [](const auto& set) { return set.first + '=' + set.second; }));
+  return printable(joined(choices, " ", [](const auto& set) {
+    return set.first + '=' +
+           (set.first == "jobs" || set.first == "machine" ? set.second
+                                                          : without_folders(set.second));
+  }));
 }
 
 // Those that all runs with the text of this one share, unless a run with another text has them too.

@@ -26,9 +26,8 @@ double mean_wait_in(const Group& group) {
 // A change is marked if it is more than a minute and a twentieth.
 Listing::Cell wait_against(double wait, double first) {
   if (!(std::abs(wait - first) > std::max(60.0, first / 20))) return {wait_text(wait)};
-  return {fmt::format("{} ({}{})", seconds_text(wait), wait > first ? '+' : '-',
-                      seconds_text(std::abs(wait - first))),
-          wait > first ? Listing::Mood::worse : Listing::Mood::better};
+  return {seconds_text(wait), wait > first ? Listing::Mood::worse : Listing::Mood::better,
+          (wait > first ? '+' : '-') + seconds_text(std::abs(wait - first))};
 }
 
 // The runs have the same groups.
@@ -116,6 +115,8 @@ std::string fidelity_of(std::span<const Outcome> runs) {
   const double recorded = value_in(run.totals, "recorded_avg_wait"),
                replayed = value_in(run.totals, "avg_wait"),
                correlation = value_in(run.totals, "wait_rank_correlation");
+  if (std::isnan(recorded) && run.log->format == "sacct" && !run.log->snapshot)
+    return "The log has no Start, so nothing shows how well the replay matches the site.";
   if (std::isnan(recorded)) return {};
   constexpr double least_correlation = 0.7;
   const bool has_the_mean = std::abs(replayed - recorded) <= std::max(60.0, recorded / 4);

@@ -14,6 +14,7 @@ struct Listing {
   struct Cell {
     std::string text;
     Mood mood = Mood::plain;
+    std::string change{};
   };
 
   std::string title, note;
@@ -25,7 +26,8 @@ struct Listing {
 // The mean waits of each group, and the forecast for each job that waits, if those were asked for.
 std::vector<Listing> listings_of(std::span<const Outcome> runs);
 
-// How far the first run matches the waits that the log records. Empty if it records none.
+// How far the first run matches the waits that the log records. It may be empty if that records
+// none.
 std::string fidelity_of(std::span<const Outcome> runs);
 
 // "2024-03-01T08:00:00", for a log that has dates.

@@ -90,9 +90,11 @@ class Report {
           listing.ends_in_words ? R"(<table class="words"><thead>)" : "<table><thead>";
       for (std::size_t i = 0; i < listing.rows.size(); ++i) {
         table += i == listing.headings ? "<tbody>\n<tr>" : "\n<tr>";
-        for (const auto& [text, mood] : listing.rows[i])
+        for (const auto& [text, mood, change] : listing.rows[i]) {
           table.append(i < listing.headings ? "<th>" : openings[std::size_t(mood)]) +=
               xml_text(text);
+          if (!change.empty()) table += " <small>" + change + "</small>";
+        }
       }
       html += section(R"(class="wide listing")", listing.title, listing.note, table + "</table>");
     }

@@ -29,13 +29,14 @@ table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nu
 #totals th, #totals td { padding: 7px 8px; text-align: right; white-space: nowrap }
 #totals thead th { font-size: 12px; font-weight: 400; white-space: normal; vertical-align: bottom }
 #totals tbody tr { border-top: 1px solid #e8ecef }
-#totals tr > :first-child { text-align: left; padding-left: 0 }
+#totals tr > :first-child { text-align: left; padding-left: 0; white-space: normal }
 #totals small { display: block; font-weight: 400 }
 #totals .best { font-weight: 700; color: #09633f; background: #e6f5ee }
 .listing th, .listing td { padding: 3px 8px; text-align: right; white-space: nowrap }
 .listing thead th { font-size: 12px; font-weight: 400; white-space: normal; vertical-align: bottom }
 .listing tbody tr { border-top: 1px solid #e8ecef }
 .listing tr > :first-child, .words tr > :last-child { text-align: left }
+.listing td small { display: block; font-size: 11px; line-height: 1; color: inherit }
 .better { color: #09633f; background: #e6f5ee }
 .worse { color: #96281e; background: #fcecea }
 .tiles { display: grid; gap: 12px; margin: 0;

@@ -77,7 +77,10 @@ void write_forecast(const Outcome& run, JsonWriter& json) {
   });
 }
 
-std::string listing_text(const Listing& listing) {
+std::string listing_text(Listing listing) {
+  for (auto& row : listing.rows)
+    for (auto& [text, mood, change] : row)
+      if (!change.empty()) text += " (" + change + ")";
   std::vector<std::size_t> widths(listing.rows.front().size());
   for (const auto& row : listing.rows)
     for (std::size_t i = 0; i < row.size(); ++i)
@@ -140,7 +143,7 @@ std::string summary_table(std::span<const Outcome> runs) {
     if (!out.empty()) out += '\n';
     for (const std::string& line : lines) out += line + '\n';
   }
-  for (const Listing& listing : listings_of(runs)) out += listing_text(listing);
+  for (Listing& listing : listings_of(runs)) out += listing_text(std::move(listing));
   const std::vector<std::string> notes = remarks(runs);
   if (!notes.empty()) out += '\n';
   for (const std::string& note : notes) out += note + '\n';

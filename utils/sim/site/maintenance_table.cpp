@@ -10,14 +10,14 @@ namespace {
 Time moment_in(const Table& table, Column column, const JobLog& log) {
   std::string text(table.required_text(column));
   // No log is so long that its own seconds could be taken for seconds since 1970.
-  if (const auto seconds = parse_number(text); seconds && times.holds(*seconds)) {
-    const Time time = epoch + whole_seconds(*seconds);
+  if (const auto seconds = parse_digits(text); seconds && times.holds(double(*seconds))) {
+    const Time time = time_at(*seconds);
     return log.origin && time >= *log.origin ? time - (*log.origin - epoch) : time;
   }
   constexpr std::string_view whole_form = "2024-03-01T00:00:00";
   if (text.size() == 10 || text.size() == 16) text += whole_form.substr(text.size());
   const auto date = sacct::parse_date(text);
-  if (!date) table.must_be(column, "seconds, or a date such as 2024-03-01T08:00");
+  if (!date) table.must_be(column, "whole seconds, or a date such as 2024-03-01T08:00");
   if (!log.origin && !is_on_the_calendar(log.jobs.front().submit))
     table.must_be(column, "seconds, since the log has no dates");
   return *date - (log.origin.value_or(epoch) - epoch);
@@ -37,6 +37,10 @@ void read_maintenance(const std::string& path, const JobLog& log, const Machine&
   while (table.next_row()) {
     MaintenanceWindow window{{moment_in(table, start, log), moment_in(table, end, log)}};
     if (window.when.end <= window.when.start) table.fail("the window must end after it starts");
+    // Those are the days since 1900 of the years 2000 to 2100.
+    if (Range{36'526, 73'051}.holds(double(seconds_of(window.when.start))) &&
+        window.when.length() < Duration{32})
+      table.fail("a spreadsheet may have saved these dates as numbers; write them as 2024-03-01");
     const std::string_view named = table.required_text(nodes);
     try {
       window.paths = machine.places->paths_of(named);
