@@ -192,9 +192,10 @@ class StandIn:
     def send_alloc(self, job):
         self.send(wire.Message(wire.REQUEST, "sched.alloc", self.waiting[job], routes=(b"jm",)))
 
-    def submit(self, spec=None, priority=16, **shape):
+    def submit(self, spec=None, priority=16, user=1, **shape):
         job = next(self.ids)
-        self.waiting[job] = {"id": job, "priority": priority, "userid": 1, "t_submit": time.time(),
+        self.waiting[job] = {"id": job, "priority": priority, "userid": user,
+                             "t_submit": time.time(),
                              "jobspec": jobspec(**shape) if spec is None else spec}
         if self.process:
             self.send_alloc(job)

@@ -94,6 +94,15 @@ def test_the_shortest_limit_can_go_first(broker):
     assert (broker.ranks(long), broker.ranks(short)) == (None, "0-3")
 
 
+def test_under_fair_share_the_user_who_has_used_less_goes_first(broker):
+    broker.start("--fair-share=7d")
+    holder, again = broker.submit(nodes=4), broker.submit(nodes=4)
+    time.sleep(2)  # Usage is counted in whole seconds.
+    newcomer = broker.submit(nodes=4, user=2)
+    broker.free(holder)
+    assert (broker.ranks(again), broker.ranks(newcomer)) == (None, "0-3")
+
+
 def test_each_queue_has_a_head_of_its_own(broker):
     broker.start("--backfill=none")
     broker.submit(nodes=3, queue="batch")

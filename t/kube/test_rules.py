@@ -1,8 +1,9 @@
 """Where one pod may go, where it would like to, and what it is told."""
 
+import time
 from collections import Counter
 
-from users import GPU, HOST, NODES, PREFERRED, REQUIRED, ZONE, eventually, pods_with
+from users import GPU, HOST, NODES, PREFERRED, REQUIRED, ZONE, Site, eventually, pods_with
 
 
 def test_amounts_are_exact_to_the_byte_and_the_millicore(site):
