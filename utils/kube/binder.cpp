@@ -13,7 +13,7 @@ void Binder::start(std::span<TrackedPod* const> members) {
   for (const TrackedPod* pod : members) gang->members.emplace_back(*pod);
   if (std::ranges::all_of(members,
                           [&](const TrackedPod* pod) { return has_all_claims_bound(*pod); })) {
-    for (const PodTicket& ticket : gang->members) bind(gang, ticket);
+    for (std::size_t i = 0; i < members.size(); ++i) bind(gang, i);
     return;
   }
   provisioning_.emplace_back(gang)->deadline = Clock::now() + 10min;
@@ -85,10 +85,10 @@ bool Binder::finish(const SharedStart& gang) {
   if (!is_ready && Clock::now() > gang->deadline)
     gang->failure = "Its claims were not bound within 10 minutes.";
   if (!is_ready && gang->failure.empty()) return false;
-  for (const PodTicket& ticket : gang->members) {
+  for (std::size_t i = 0; i < gang->members.size(); ++i) {
     if (gang->failure.empty())
-      bind(gang, ticket);
-    else if (TrackedPod* pod = ticket.in(host_.pods))
+      bind(gang, i);
+    else if (TrackedPod* pod = gang->members[i].in(host_.pods))
       host_.backlog.put_back(*pod, gang->failure);
   }
   return true;
@@ -116,21 +116,22 @@ bool Binder::may_bind(const Start& gang, const TrackedPod& pod) const {
   });
 }
 
-void Binder::bind(const SharedStart& gang, const PodTicket& ticket, Delay delay) {
-  const auto prepare = [this, gang, ticket]() -> std::optional<ApiRequest> {
-    const TrackedPod* const pod = ticket.in(host_.pods);
+void Binder::bind(const SharedStart& gang, std::size_t member, Delay delay) {
+  const auto prepare = [this, gang, member]() -> std::optional<ApiRequest> {
+    const TrackedPod* const pod = gang->members[member].in(host_.pods);
     if (!pod || !may_bind(*gang, *pod)) return std::nullopt;
     return binding_of(*pod, host_.world.nodes.name(pod->place));
   };
   // The watch may show the pod bound before the reply comes.
-  const auto finish = [this, gang, ticket](const ApiResponse& response) {
+  const auto finish = [this, gang, member](const ApiResponse& response) {
     if (!response.is_success())
       return find_out(
-          gang, ticket,
+          gang, member,
           response.describe().empty() ? "the cluster has changed" : response.describe());
     gang->has_bound_any = true;
     ++host_.tallies.bindings;
-    if (const TrackedPod* pod = find_in(host_.pods, ticket.uid); pod && pod->place != no_node)
+    if (const TrackedPod* pod = find_in(host_.pods, gang->members[member].uid);
+        pod && pod->place != no_node)
       host_.events.record(
           *pod, EventRecorder::Type::normal, "Scheduled",
           fmt::format("Assigned {} to {}", pod->key(), host_.world.nodes.name(pod->place)));
@@ -139,28 +140,28 @@ void Binder::bind(const SharedStart& gang, const PodTicket& ticket, Delay delay)
 }
 
 // A failed try may have bound the pod. If it is bound or gone, the watch will say so.
-void Binder::find_out(const SharedStart& gang, const PodTicket& ticket, const std::string& cause,
+void Binder::find_out(const SharedStart& gang, std::size_t member, const std::string& cause,
                       Delay delay) {
-  const auto prepare = [this, ticket] {
-    const TrackedPod* const pod = ticket.in(host_.pods);
+  const auto prepare = [this, gang, member] {
+    const TrackedPod* const pod = gang->members[member].in(host_.pods);
     return pod ? std::optional(reading_of(*pod)) : std::nullopt;
   };
-  const auto finish = [this, gang, ticket, cause](const ApiResponse& response) {
-    TrackedPod* const pod = ticket.in(host_.pods);
-    if (!pod) return;
+  const auto finish = [this, gang, member, cause](const ApiResponse& response) {
+    if (!gang->members[member].in(host_.pods)) return;
     try {
       if (!response.is_success()) throw InputError(response.describe());
       if (text_at(read_json({object_source, response.body}).root(), "spec", "nodeName").empty())
-        retry(gang, *pod, cause);
+        retry(gang, member, cause);
     } catch (const InputError&) {
-      find_out(gang, ticket, cause, 2s);
+      find_out(gang, member, cause, 2s);
     }
   };
   host_.outbox.post(Urgency::binding, {prepare, finish}, delay);
 }
 
 // Nothing unbinds a pod, so a member keeps its room for as long as others of its gang are bound.
-void Binder::retry(const SharedStart& gang, TrackedPod& pod, const std::string& cause) {
+void Binder::retry(const SharedStart& gang, std::size_t member, const std::string& cause) {
+  TrackedPod& pod = *gang->members[member].in(host_.pods);
   ++host_.tallies.failed_bindings;
   const std::string text =
       fmt::format("It could not be bound to {}: {}.", host_.world.nodes.name(pod.place), cause);
@@ -171,7 +172,7 @@ void Binder::retry(const SharedStart& gang, TrackedPod& pod, const std::string& 
   if (!may_bind(*gang, pod))
     host_.backlog.put_back(pod);
   else if (pod.terms.gang && (pod.setbacks == 0 || host_.backlog.has_bound_siblings(pod)))
-    bind(gang, PodTicket(pod), backoff(3 + pod.setbacks++, 10s));
+    bind(gang, member, backoff(3 + pod.setbacks++, 10s));
   else
     host_.backlog.put_back(pod, text);
 }

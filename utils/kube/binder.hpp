@@ -38,10 +38,11 @@ class Binder {
   bool finish(const SharedStart& gang);
 
   bool may_bind(const Start& gang, const TrackedPod& pod) const;
-  void bind(const SharedStart& gang, const PodTicket& ticket, Delay delay = {});
-  void find_out(const SharedStart& gang, const PodTicket& ticket, const std::string& cause,
+  // Thousands of these can wait in the outbox, so each names its member by number.
+  void bind(const SharedStart& gang, std::size_t member, Delay delay = {});
+  void find_out(const SharedStart& gang, std::size_t member, const std::string& cause,
                 Delay delay = {});
-  void retry(const SharedStart& gang, TrackedPod& pod, const std::string& cause);
+  void retry(const SharedStart& gang, std::size_t member, const std::string& cause);
 
   HostContext host_;
   std::list<SharedStart> provisioning_;

@@ -203,7 +203,7 @@ class SacctReader {
   }
 
   std::string checked_node_list() const try {
-    Hostlist{text(node_list)};
+    std::ignore = Hostlist(text(node_list));
     return std::string(text(node_list));
   } catch (const InputError& error) {
     table_.fail(fmt::format("NodeList: {}", error.what()));
