@@ -30,6 +30,14 @@ std::optional<Placement> Dispatcher::search(const Job& job, When when) {
   return find(job, timing, when);
 }
 
+// Under fair share, most newcomers pass a wide head, whose reservation is costly to make again.
+// That reservation counts towards limits, which must not hold back a job that stands before it.
+bool Dispatcher::prefers_to_start_beside(const Waiting& entry) {
+  if (!accounts_.charges()) return false;
+  const Bill& bill = *jobs_[entry.job].bill;
+  return Quotas::obstacle(bill.payer.binds, bill.size).empty();
+}
+
 // A request that a change of the machine has made invalid fails when it is tried.
 Duration Dispatcher::longest_run_from_now(RequestKind kind) try {
   return cluster_.longest_run_from_now(jobs_.request_of(kind));

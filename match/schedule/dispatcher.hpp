@@ -41,6 +41,7 @@ class Dispatcher final : public QueueBackend {
 
   bool has_budget() const override { return searches_left_ > 0; }
   bool heeds_estimates() const override { return reserves_ || !cluster_.maintenance().empty(); }
+  bool prefers_to_start_beside(const Waiting& entry) override;
   Duration longest_run_from_now(RequestKind kind) override;
   TryResult start(const Waiting& entry) override;
   TryResult reserve(const Waiting& entry, Time& start) override;

@@ -94,7 +94,7 @@ bool Easy::start_heads(Time now) {
     Line& line = **first;
     if (!backend_.has_budget()) return false;
     const bool has_left = start_head(line, now);
-    line.has_freed = false;
+    line.has_freed &= has_left;
     if (!has_left && line.reserved == horizon && backfills_) unreserved_.push_back(&line);
     if (!has_left || line.size == 0) open_.erase(first);
   }
@@ -104,7 +104,14 @@ bool Easy::start_heads(Time now) {
 // Returns whether the head has left the line.
 bool Easy::start_head(Line& line, Time now) {
   const Waiting head = head_of(line);
-  if (line.blocked && line.blocked->job != head.job) unblock(line);
+  if (line.blocked && line.blocked->job != head.job) {
+    if (line.reserved != horizon && unreserved_.empty() && backend_.prefers_to_start_beside(head) &&
+        backend_.start(head) != TryResult::no_room) {
+      remove(head);
+      return true;
+    }
+    unblock(line);
+  }
   if (line.blocked && !line.has_freed && line.reserved > now) return false;
   reserve_blocked_heads(now);
   if (line.reserved != horizon) {

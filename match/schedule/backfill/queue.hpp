@@ -59,6 +59,8 @@ class QueueBackend {
   virtual bool has_budget() const = 0;
   // If not, what is free now stays free, and so all jobs of a kind fail together.
   virtual bool heeds_estimates() const = 0;
+  // Whether a new head should first be tried beside the reservation of the head that it has passed.
+  virtual bool prefers_to_start_beside(const Waiting& job) = 0;
   // No job of the kind with a longer estimate can start now. It is asked often, and a bound that
   // is too high costs only time.
   virtual Duration longest_run_from_now(RequestKind kind) = 0;
