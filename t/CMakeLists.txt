@@ -21,6 +21,21 @@ function(canopy_tests room)
   gtest_discover_tests(test-${room} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
 endfunction()
 
+# One test for each file of pytest in the current folder, such as Flux.jobs. The variable gives them
+# the program. Files that match a further argument are left out.
+function(canopy_pytests suite variable program)
+  file(GLOB files CONFIGURE_DEPENDS test_*.py)
+  foreach(pattern IN LISTS ARGN)
+    list(FILTER files EXCLUDE REGEX ${pattern})
+  endforeach()
+  foreach(file IN LISTS files)
+    string(REGEX REPLACE ".*/test_(.*)\\.py" "${suite}.\\1" name ${file})
+    add_test(NAME ${name} COMMAND /usr/bin/python3 -B -m pytest -q -p no:cacheprovider ${file})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600
+                         ENVIRONMENT ${variable}=$<TARGET_FILE:${program}>)
+  endforeach()
+endfunction()
+
 canopy_tests(planner)
 canopy_tests(resource)
 canopy_tests(graphs pugixml::pugixml)

@@ -11,7 +11,7 @@ namespace canopy {
 
 class StuckJobs {
  public:
-  // Whether one of its kind that is no longer is stuck, which spares this one the search.
+  // Whether one of its kind is stuck with an estimate at most as long, which spares it the search.
   bool has_one_like(const Waiting& job) const {
     const auto kind = shortest_.find(job.kind);
     return kind != shortest_.end() && kind->second <= job.estimate;

@@ -7,6 +7,8 @@
 #include <cmath>
 #include <ranges>
 
+#include "match/request/entry.hpp"
+
 namespace canopy::sim {
 namespace {
 
@@ -102,7 +104,7 @@ std::string Owner::*field_for(std::string_view by) {
 
 // Each class reaches twice as far as the one before.
 std::pair<Amount, std::string> size_class_of(const Demand& demand) {
-  const auto cpus = std::uint64_t((demand.total_cpus + hundredths_in_one - 1) / hundredths_in_one);
+  const auto cpus = std::uint64_t(divide_up(demand.total_cpus, hundredths_in_one));
   const std::uint64_t most = cpus == 0 ? 0 : std::bit_ceil(cpus);
   return {most, most > 2 ? fmt::format("{}-{} CPUs", most / 2 + 1, most)
                          : fmt::format("{} CPU{}", most, most == 1 ? "" : "s")};

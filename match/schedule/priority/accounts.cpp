@@ -4,6 +4,14 @@
 #include <utility>
 
 namespace canopy {
+namespace {
+
+void unwatch_idle(std::vector<Association*>& watched) {
+  for (Association* each : watched) each->is_watched = each->waiting_jobs > 0;
+  std::erase_if(watched, [](const Association* each) { return !each->is_watched; });
+}
+
+}  // namespace
 
 Accounts::Accounts(const SiteRules& rules)
     : rules_(rules),
@@ -38,8 +46,7 @@ void Accounts::forget_idle() {
     if (entry.second.jobs == 0) --entry.second.association.uses;
     return entry.second.jobs == 0;
   });
-  std::erase_if(watched_,
-                [](Association* each) { return !(each->is_watched = each->waiting_jobs > 0); });
+  unwatch_idle(watched_);
   // A loose quota may still be known by the address of limits that would go.
   if (!quotas_.has_loose()) associations_.forget_idle();
   quotas_.forget_unused();
@@ -119,8 +126,7 @@ bool Accounts::renew(Time now) {
   offsets_[1] = -age_rate_ * double(seconds_of(now));
   shares_.advance(now);
   shares_.renew();
-  std::erase_if(watched_,
-                [](Association* each) { return !(each->is_watched = each->waiting_jobs > 0); });
+  unwatch_idle(watched_);
   for (const Association* association : watched_) set_offsets(*association);
   return true;
 }
