@@ -50,6 +50,8 @@ class SiteReplay : public testing::Test {
 
   static constexpr std::string_view one_cpu = "NodeName=n CPUs=1\n",
                                     four_nodes = "NodeName=n[0-3] CPUs=4\n";
+
+  ScratchFolder folder_;
 };
 
 TEST_F(SiteReplay, NoLimitIsEverPassedAndEveryJobRuns) {
