@@ -67,6 +67,8 @@ class Timeline {
   Time first_above(Window window, std::size_t column, Amount limit) const;
   // The first moment of the window at which the column is within the limit, or else its end.
   Time first_within(Window window, std::size_t column, Amount limit) const;
+  // When the last step began that exceeds the limit during the window.
+  std::optional<Time> last_above(Window window, std::size_t column, Amount limit) const;
   // The first step after `time`.
   std::optional<Time> next_change(Time time) const;
   // The earliest start, not before `from`, from which all columns stay within their limits for

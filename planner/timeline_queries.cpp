@@ -79,6 +79,10 @@ Time Timeline::first_above(Window window, std::size_t column, Amount limit) cons
   return first_on<Side::above>(window, column, limit, 0);
 }
 
+std::optional<Time> Timeline::last_above(Window window, std::size_t column, Amount limit) const {
+  return window.start < window.end ? last_above(window, column, limit, 0) : std::nullopt;
+}
+
 Time Timeline::first_within(Window window, std::size_t column, Amount limit) const {
   return first_on<Side::within>(window, column, limit, 0);
 }
@@ -163,7 +167,6 @@ Time Timeline::earliest_in_tree(Window starts, Duration duration, std::span<cons
   return start;
 }
 
-// The last step above the limit among those in force during the window.
 std::optional<Time> Timeline::last_above(Window window, std::size_t column, Amount limit,
                                          Amount base) const {
   for (std::size_t row = rows_through(window.end - Duration{1}); row-- > 0;) {

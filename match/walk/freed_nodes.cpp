@@ -1,8 +1,26 @@
 #include "match/walk/freed_nodes.hpp"
 
+#include <utility>
+
 #include "resource/aggregate_planners.hpp"
 
 namespace canopy {
+
+Duration FreedNode::measure_room(const Ledger& ledger, unsigned eighths) const {
+  const SubtreeClass& subtree = ledger.tree().class_of(node);
+  const std::size_t cores = *subtree.total_index(ledger.graph().core_type());
+  const std::size_t column = AggregatePlanners::column_of_total(cores);
+  const Amount size = subtree.totals[cores].amount, most = size - size / 8 * eighths;
+  const Timeline& timeline = ledger.planners().timeline(ledger.tree().branch(node));
+  Time time = timeline.last_above({ledger.now(), window.start}, column, most).value_or(ledger.now());
+  Duration longest{};
+  while ((time = timeline.first_within({time, window.end}, column, most)) < window.end) {
+    const Time end = timeline.first_above({time, horizon}, column, most);
+    if (end == horizon) return Duration::max();
+    longest = std::max(longest, end - std::exchange(time, end));
+  }
+  return longest;
+}
 
 Window starts_that_use_any(std::span<const FreedNode> nodes, Duration duration, Window starts) {
   Window all{starts.end, starts.start};

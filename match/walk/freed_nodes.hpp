@@ -2,6 +2,7 @@
 // can do so later only by using one of them, so after the end of a job few nodes need a look.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 #include <vector>
@@ -18,6 +19,17 @@ struct FreedNode {
   Window starts_that_use_it(Duration duration, Time deadline) const {
     return {window.start - duration + Duration{1}, std::min(window.end, deadline)};
   }
+
+  // No stretch that touches the window, and in which so many eighths of the node's cores are free,
+  // is longer. Most of what is freed is a sliver, which this tells once for all who wait. A stretch
+  // that has grown since touches a later FreedNode.
+  Duration longest_room(const Ledger& ledger, unsigned eighths) const {
+    std::optional<Duration>& known = rooms[eighths - 1];
+    return known ? *known : known.emplace(measure_room(ledger, eighths));
+  }
+  Duration measure_room(const Ledger& ledger, unsigned eighths) const;
+
+  mutable std::array<std::optional<Duration>, 8> rooms{};
 };
 
 // From the first to the last of `starts` at which a job could use one of them. It may be empty.

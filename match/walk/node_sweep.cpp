@@ -95,6 +95,11 @@ NodeSweep::NodeKind NodeSweep::make_kind(const SubtreeClass& subtree) const {
   NodeKind kind{0, entries_.front()->limits(subtree)};
   for (const Entry* entry : entries_)
     kind.weight = std::max(kind.weight, vertex_weight(query_.ledger, *entry, subtree));
+  if (!goal_.counts_only_freed) return kind;
+  for (const auto [total, amount] : entries_.front()->fit(subtree).needs)
+    if (const auto [type, size] = subtree.totals[total];
+        type == query_.ledger.graph().core_type() && size >= 8)
+      kind.eighths = std::min<Amount>(amount / (size / 8), 8);
   return kind;
 }
 
@@ -133,10 +138,15 @@ void NodeSweep::add_freed_nodes(Time from) {
     const TreePosition node = freed.node;
     const Window starts = freed.starts_that_use_it(query_.duration, query_.deadline);
     if (starts.end <= std::max(starts.start, from)) continue;
+    const std::uint32_t kind = kind_of(tree_.class_id(node));
+    if (const unsigned eighths = kinds_[kind].eighths;
+        eighths > 0 && freed.longest_room(query_.ledger, eighths) < query_.duration &&
+        !query_.reservation->uses(node))
+      continue;
     const BlockBit at = tree_.block_bit(node);
     const Group group{tree_.class_id(node), at.mask() & ~planners_.down(at.block)};
-    if (admitted_members(tree_, entry, query_.node_mask, at.block, group) == 0) continue;
-    if (const std::uint32_t kind = kind_of(group.subtree); kinds_[kind].weight > 0)
+    if (kinds_[kind].weight > 0 &&
+        admitted_members(tree_, entry, query_.node_mask, at.block, group) != 0)
       add_node(node, kind, starts, true);
   }
 }

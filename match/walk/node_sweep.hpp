@@ -64,6 +64,7 @@ class NodeSweep final : public KnownVacancies {
   struct NodeKind {
     Amount weight;  // 0 if they do not count
     ColumnLimits limits;
+    unsigned eighths = 0;  // of its cores, which the entry needs at least
   };
   struct Busy {
     BlockId block;

@@ -73,8 +73,9 @@ void append_json_string(std::string_view text, std::string& out) {
 }
 
 std::string printable(std::string_view text) {
-  std::string out;
-  while (!text.empty()) append_printable(take_character(text), out);
+  const auto is_plain = [](char byte) { return byte >= ' ' && byte <= '~'; };
+  std::string out(text.begin(), std::ranges::find_if_not(text, is_plain));
+  for (text.remove_prefix(out.size()); !text.empty();) append_printable(take_character(text), out);
   return out;
 }
 

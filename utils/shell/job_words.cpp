@@ -18,8 +18,11 @@ std::string_view unquoted(std::string_view value) {
 GivenOption take_option(Args& words) {
   auto [name, value] = cut_at(words.front(), '=');
   words = words.subspan(1);
-  std::vector<RequestOption> known{shape_option};
-  known.insert(known.end(), request_options().begin(), request_options().end());
+  static const auto known = [] {
+    std::vector<RequestOption> all{shape_option};
+    all.insert(all.end(), request_options().begin(), request_options().end());
+    return all;
+  }();
   row_named(known, name, "option");
   if (!value) {
     if (words.empty() || words.front().starts_with("--"))
