@@ -5,6 +5,7 @@
 #include <iterator>
 
 #include "graphs/dot.hpp"
+#include "graphs/vertex_states.hpp"
 #include "graphs/xml_text.hpp"
 #include "resource/text/names.hpp"
 
@@ -41,12 +42,19 @@ class NumberedVertices {
   std::vector<std::uint32_t> numbers_;
 };
 
-void dump_dot(const Graph& graph, const VertexSet& chosen, std::string& out) {
+void dump_dot(const Ledger& ledger, const VertexSet& chosen, std::string& out) {
+  const Graph& graph = ledger.graph();
+  const VertexStates states(ledger);
   const NumberedVertices vertices(graph, chosen);
   const auto end = std::back_inserter(out);
   out += "digraph machine {\n";
   vertices.for_each([&](VertexId vertex, std::size_t number) {
-    fmt::format_to(end, "  {} [label=\"{}\"];\n", number, dot_text(graph.name(vertex)));
+    fmt::format_to(end, "  {} [label=\"{}\"", number, dot_text(graph.name(vertex)));
+    const auto values = states.of(vertex);
+    for (std::size_t i = 0; i < values.size(); ++i)
+      if (!values[i].empty())
+        fmt::format_to(end, ", {}=\"{}\"", VertexStates::keys[i], dot_text(values[i]));
+    out += "];\n";
   });
   for (std::size_t index = 0; index < graph.subsystem_count(); ++index) {
     const std::string label = dot_text(graph.subsystem_name(SubsystemId(index)));
@@ -116,10 +124,14 @@ void append_graphml_keys(std::string& out) {
       "  <key id=\"{}\" for=\"{}\" attr.name=\"{}\" attr.type=\"{}\"/>\n";
   for (const VertexKey& each : vertex_keys)
     out += fmt::format(key, each.name, "node", each.name, each.type);
+  for (const std::string_view name : VertexStates::keys)
+    out += fmt::format(key, name, "node", name, "string");
   out += fmt::format(key, "edge_member_of", "edge", "member_of", "string");
 }
 
-void dump_graphml(const Graph& graph, const VertexSet& chosen, std::string& out) {
+void dump_graphml(const Ledger& ledger, const VertexSet& chosen, std::string& out) {
+  const Graph& graph = ledger.graph();
+  const VertexStates states(ledger);
   const NumberedVertices vertices(graph, chosen);
   const auto end = std::back_inserter(out);
   out += "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";
@@ -128,9 +140,12 @@ void dump_graphml(const Graph& graph, const VertexSet& chosen, std::string& out)
   out += "  <graph id=\"machine\" edgedefault=\"directed\">\n";
   vertices.for_each([&](VertexId vertex, std::size_t number) {
     fmt::format_to(end, "    <node id=\"n{}\">", number);
-    for (const VertexKey& key : vertex_keys)
-      fmt::format_to(end, "<data key=\"{}\">{}</data>", key.name,
-                     xml_text(key.value(graph, vertex)));
+    const auto append = [&](std::string_view key, std::string_view value) {
+      fmt::format_to(end, "<data key=\"{}\">{}</data>", key, xml_text(value));
+    };
+    for (const VertexKey& key : vertex_keys) append(key.name, key.value(graph, vertex));
+    const auto values = states.of(vertex);
+    for (std::size_t i = 0; i < values.size(); ++i) append(VertexStates::keys[i], values[i]);
     out += "</node>\n";
   });
   for (std::size_t index = 0; index < graph.subsystem_count(); ++index) {
@@ -146,8 +161,8 @@ void dump_graphml(const Graph& graph, const VertexSet& chosen, std::string& out)
 }
 
 constexpr Dumper dumper_table[] = {
-    {"dot", "names and edges, for Graphviz", dump_dot},
-    {"graphml", "the vertices with their fields, in GraphML", dump_graphml},
+    {"dot", "names, edges, status, bookings and totals, for Graphviz", dump_dot},
+    {"graphml", "the same with every field of each vertex, in GraphML", dump_graphml},
 };
 
 }  // namespace

@@ -1,4 +1,4 @@
-// The formats in which the machine is dumped, vertex by vertex, for other programs, in one table.
+// The formats in which the machine and its bookings are dumped, vertex by vertex, in one table.
 #pragma once
 
 #include <span>
@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "resource/graph.hpp"
+#include "resource/ledger.hpp"
 
 namespace canopy {
 
@@ -15,10 +15,10 @@ using VertexSet = std::vector<bool>;  // by vertex
 struct Dumper {
   std::string_view name, summary;  // the name is also the file's extension
   // Appends these vertices, and the edges of every subsystem between them.
-  void (*dump_part)(const Graph& graph, const VertexSet& vertices, std::string& out);
+  void (*dump_part)(const Ledger& ledger, const VertexSet& vertices, std::string& out);
 
-  void dump(const Graph& graph, std::string& out) const {
-    dump_part(graph, VertexSet(graph.id_limit(), true), out);
+  void dump(const Ledger& ledger, std::string& out) const {
+    dump_part(ledger, VertexSet(ledger.graph().id_limit(), true), out);
   }
 };
 

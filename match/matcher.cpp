@@ -39,7 +39,7 @@ struct Matcher::State {
     if (mhz) at_mhz.emplace(request.jobspec.options).mhz = mhz;
     const auto place_on = [&](const NodeMask& nodes) {
       return place({ledger, *policy, nodes, at_mhz ? *at_mhz : request.jobspec.options,
-                    request.spanning, options.lists_slots});
+                    request.spanning, options.lists_slots, request.resources->footprint});
     };
     return naming_the_file(request.jobspec, [&] {
       return islands->place_in_one(ledger, request.node_mask, place_on);
@@ -90,7 +90,8 @@ struct Matcher::State {
 
 Matcher::Matcher(const Ledger& ledger, MatchOptions options)
     : state_(std::make_unique<State>(State{std::move(options)})) {
-  state_->policy = make_policy(state_->options.policy, state_->options.rng);
+  const MatchOptions& own = state_->options;
+  state_->policy = own.ranking.key ? make_policy(own.ranking) : make_policy(own.policy, own.rng);
   state_->note_machine(ledger, {});
 }
 
@@ -197,8 +198,10 @@ bool Matcher::is_satisfiable_exhaustively(const Ledger& ledger, const Request& r
   return state_->search(ledger, request, std::nullopt, place).has_value();
 }
 
-void Matcher::note_booked(const Ledger& ledger, JobId job, const PlacementOptions& options) {
-  state_->policy->note_booked(ledger, job, options);
+void Matcher::note_booked(const Ledger& ledger, const BookedJob& job) {
+  const std::uint64_t version = policy().key_version();
+  state_->policy->note_booked(ledger, job);
+  if (policy().key_version() != version) state_->caches.forget_keys();
 }
 
 void Matcher::note_released(JobId job) { state_->policy->note_released(job); }
@@ -237,6 +240,7 @@ PolicyState Matcher::state(const Ledger& ledger) const { return policy().state(l
 
 void Matcher::restore(const Ledger& ledger, const PolicyState& state) {
   for (const PolicyFact& fact : state) state_->policy->restore(ledger.tree(), fact);
+  state_->caches.forget_keys();
 }
 
 const Policy& Matcher::policy() const { return *state_->policy; }
@@ -247,7 +251,8 @@ SearchContext Matcher::context(const Ledger& ledger, const Request& request) con
           request.node_mask,
           request.jobspec.options,
           request.spanning,
-          options().lists_slots};
+          options().lists_slots,
+          request.resources->footprint};
 }
 
 }  // namespace canopy

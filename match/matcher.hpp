@@ -20,6 +20,7 @@ struct MatchOptions {
   Filters filters{"ALL:core,ALL:node"};
   std::uint64_t rng = 0;     // the start value of the `random` policy
   bool lists_slots = false;  // fill Placement::slots
+  NodeRanking ranking{};     // if set, it stands in for the policy
 };
 
 // A jobspec compiled for one machine. It can be matched any number of times, until the ledger is
@@ -73,7 +74,7 @@ class Matcher {
   bool is_satisfiable_exhaustively(const Ledger& ledger, const Request& request) const;
 
   // The policy's state moves only through these, each called after the ledger has changed.
-  void note_booked(const Ledger& ledger, JobId job, const PlacementOptions& options);
+  void note_booked(const Ledger& ledger, const BookedJob& job);
   // The job has ended, or has been cancelled in full.
   void note_released(JobId job);
   void note_matched_without_booking(const Ledger& ledger, const Plan& plan);

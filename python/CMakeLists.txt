@@ -8,7 +8,9 @@ find_package(Python 3.11 REQUIRED GLOBAL COMPONENTS Interpreter Development.Modu
 find_package(pybind11 2.10 REQUIRED CONFIG)
 
 set(package ${CMAKE_CURRENT_BINARY_DIR}/canopy)
-pybind11_add_module(canopy_python NO_EXTRAS module.cpp simulator.cpp)
+pybind11_add_module(canopy_python NO_EXTRAS module.cpp engine.cpp nodes.cpp scheduler.cpp
+                    simulator.cpp)
+canopy_unify(canopy_python)
 set_target_properties(canopy_python PROPERTIES OUTPUT_NAME _core
                       LIBRARY_OUTPUT_DIRECTORY ${package})
 target_link_libraries(canopy_python PRIVATE canopy_sim)

@@ -1,9 +1,10 @@
-// canopy._core: one run of the simulator, made without the GIL.
+// canopy._core: one run of the simulator. It loads and finishes without the GIL.
 #include <chrono>
 
 #include "python/binding.hpp"
 #include "resource/limits.hpp"
 #include "resource/text/names.hpp"
+#include "utils/engine.hpp"
 #include "utils/sim/results/results.hpp"
 #include "utils/sim/simulate.hpp"
 
@@ -33,14 +34,32 @@ class Interruptions {
   Clock::time_point due_;
 };
 
+// A copy that Python may keep after the log is gone.
+struct KeptFacts : JobFacts {
+  Owner owner;
+};
+
 QueueKey queue_key_of(py::handle function) {
   return [function](const JobFacts& job) {
     const py::gil_scoped_acquire gil;
-    const py::object key = function(job);  // it gets a copy, which it may keep
-    if (!PyNumber_Check(key.ptr()))
-      throw py::type_error(py::str("a queue order must return one number, got {!r}").format(key));
-    return double(py::float_(key));
+    const py::object facts =
+        py::cast(KeptFacts{job,
+                           {std::string(job.user), std::string(job.account),
+                            std::string(job.partition), std::string(job.qos)}});
+    const double key = number_from(function(facts), "a queue order");
+    job.has_told_the_time = facts.cast<const KeptFacts&>().has_told_the_time;
+    return key;
   };
+}
+
+py::object id_in(const JobLog& log, std::size_t job) {
+  return log.names.empty() ? py::object(py::int_(log.jobs[job].id)) : decoded(log.names[job]);
+}
+
+py::tuple ids_in(const JobLog& log, std::span<const std::uint32_t> jobs) {
+  py::list ids;
+  for (const std::uint32_t job : jobs) ids.append(id_in(log, job));
+  return {std::move(ids)};
 }
 
 py::list names_of_nodes(const Outcome& run, const JobResult& job, const py::list& all_names) {
@@ -75,10 +94,7 @@ py::dict job_columns(const Outcome& run) {
       return double(hundredths_of(demand)) / hundredths_in_one;
     });
   };
-  if (log.names.empty())
-    add("job_id", [&](auto job) { return log.jobs[job].id; });
-  else
-    add("job_id", [&](auto job) { return decoded(log.names[job]); });
+  add("job_id", [&](auto job) { return id_in(log, job); });
   add("submit", [&](auto job) { return seconds_of(run.arrivals[job]); });
   add_if_ran("start", [&](auto job) { return seconds_of(run.jobs[job].start); });
   add_if_ran("end", [&](auto job) { return seconds_of(run.jobs[job].end); });
@@ -90,21 +106,109 @@ py::dict job_columns(const Outcome& run) {
   return columns;
 }
 
-py::tuple replay(const Settings& settings, const py::object& queue_key, const py::object& poll) {
-  Options options = options_from(settings);
-  if (!queue_key.is_none()) options.queue_key = queue_key_of(queue_key);
-  Interruptions interruptions(poll);
-  const Observer observer{.job_done = [&] { interruptions.check(); },
-                          .job_reserved = [&](std::uint32_t, Time) { interruptions.check(); }};
-  Outcome run;
-  {
+py::dict series_columns(const Series& series) {
+  py::list times;
+  for (Amount step = 0; step < std::ssize(series.queue_length); ++step)
+    times.append(seconds_of(series.start + series.step * step));
+  py::dict columns(py::arg("time") = times, py::arg("queue_length") = series.queue_length);
+  for (const Series::Use& use : series.use)
+    columns[decoded("utilisation_" + use.type)] = use.fraction;
+  return columns;
+}
+
+// What a report is made from.
+struct KeptOutcome {
+  std::shared_ptr<const Outcome> outcome;
+};
+
+py::bytes report_of(const std::vector<std::pair<KeptOutcome, Settings>>& runs) {
+  std::vector<Outcome> outcomes;
+  outcomes.reserve(runs.size());
+  for (const auto& [kept, swept] : runs) outcomes.emplace_back(*kept.outcome).swept = swept;
+  return report_html(outcomes);
+}
+
+class SteppedRun {
+ public:
+  // The caller keeps the functions alive.
+  SteppedRun(const Settings& settings, const std::map<std::string, std::string>& texts,
+             py::handle queue_key, const std::optional<NodeRanking>& ranking, py::handle poll)
+      : interruptions_(poll) {
+    Options options = options_from(settings);
+    options.keeps_history = true;
+    options.ranking = ranking.value_or(NodeRanking{});
+    if (!queue_key.is_none()) options.queue_key = queue_key_of(queue_key);
+    for (const auto& [name, text] : texts)
+      options.texts[name] = std::make_shared<std::string>(text);
     const py::gil_scoped_release others_go_on;
-    run = simulate(options, observer);
+    replay_ = std::make_unique<Replay>(
+        options, Observer{.job_done = [this] { interruptions_.check(); },
+                          .job_reserved = [this](std::uint32_t, Time) { interruptions_.check(); }});
   }
-  py::dict in_force;
-  for (const auto& [key, value] : run.options) in_force[key.c_str()] = decoded(value);
-  return py::make_tuple(in_force, decoded(summary_json({&run, 1})), job_columns(run),
-                        decoded(summary_table({&run, 1})));
+
+  const Ledger& ledger() const { return replay_->cluster().ledger(); }
+  Amount now() const { return seconds_of(replay_->now()); }
+  std::optional<Amount> next_time() {
+    const auto next = replay_->next_time();
+    return next ? std::optional(seconds_of(*next)) : std::nullopt;
+  }
+
+  py::tuple step() {
+    const Instant& instant = replay_->step();
+    return py::make_tuple(now(), ids_in(log(), instant.ended), ids_in(log(), instant.queued),
+                          ids_in(log(), instant.started), ids_in(log(), instant.evicted));
+  }
+
+  py::tuple waiting() const { return ids_in(log(), replay_->waiting()); }
+  py::dict running() const {
+    py::dict nodes;
+    for (const std::uint32_t job : replay_->running())
+      nodes[id_in(log(), job)] = nodes_of_job(ledger(), JobId{job});
+    return nodes;
+  }
+  py::str why(const py::object& id) {
+    for (const std::uint32_t job : replay_->waiting())
+      if (id_in(log(), job).equal(id)) return decoded(replay_->why_waits(job));
+    throw NoSuchJob(py::str("job {!r} does not wait").format(id));
+  }
+
+  py::tuple finish() {
+    KeptOutcome kept;
+    {
+      const py::gil_scoped_release others_go_on;
+      kept.outcome = replay_->finish();
+    }
+    const Outcome& run = *kept.outcome;
+    py::dict in_force;
+    for (const auto& [key, value] : run.options) in_force[key.c_str()] = decoded(value);
+    return py::make_tuple(in_force, decoded(summary_json({&run, 1})), job_columns(run),
+                          decoded(summary_table({&run, 1})), series_columns(run.series), kept);
+  }
+
+ private:
+  const JobLog& log() const { return *replay_->outcome().log; }
+
+  Interruptions interruptions_;
+  std::unique_ptr<Replay> replay_;
+};
+
+void bind_replay(py::module_& module) {
+  // It stays behind when a run is sent to another process.
+  py::class_<KeptOutcome>(module, "Outcome").def("__reduce__", [](const KeptOutcome&) {
+    return py::make_tuple(py::type::of(py::none()), py::tuple());
+  });
+  module.def("report", &report_of);
+  with_views(py::class_<SteppedRun>(module, "Replay"),
+             [](const SteppedRun& run) -> const Ledger& { return run.ledger(); })
+      .def(py::init<const Settings&, const std::map<std::string, std::string>&, py::handle,
+                    const std::optional<NodeRanking>&, py::handle>())
+      .def("now", &SteppedRun::now)
+      .def("next_time", &SteppedRun::next_time)
+      .def("step", &SteppedRun::step)
+      .def("waiting", &SteppedRun::waiting)
+      .def("running", &SteppedRun::running)
+      .def("why", &SteppedRun::why)
+      .def("finish", &SteppedRun::finish);
 }
 
 // Values are bytes, since paths are among them.
@@ -122,8 +226,18 @@ py::list describe_options() {
 }
 
 void bind_job_facts(py::module_& module) {
-  using Job = const JobFacts&;
-  py::class_<JobFacts>(module, "JobFacts", "What a queue order may go by. Times are in seconds.")
+  using Job = const KeptFacts&;
+  const auto name = [](std::string Owner::*field) {
+    return [field](Job job) { return decoded(job.owner.*field); };
+  };
+  py::class_<KeptFacts>(module, "JobFacts", "What a queue order may go by. Times are in seconds.")
+      .def_property_readonly(
+          "now", [](Job job) { return seconds_of(job.now()); },
+          "The present time. An order that reads it is asked again before each pass.")
+      .def_property_readonly("user", name(&Owner::user), "Empty if the log does not say.")
+      .def_property_readonly("account", name(&Owner::account), "Empty if the log does not say.")
+      .def_property_readonly("partition", name(&Owner::partition), "Only from sacct.")
+      .def_property_readonly("qos", name(&Owner::qos), "Only from sacct.")
       .def_readonly("id", &JobFacts::id, "Its id, or its position in a log whose ids are text.")
       .def_property_readonly(
           "submit", [](Job job) { return seconds_of(job.submit); }, "When it arrived.")
@@ -151,7 +265,7 @@ void bind_job_facts(py::module_& module) {
 void bind_simulator(py::module_& module) {
   bind_job_facts(module);
   module.attr("sweep_runs") = limits::sweep_runs;
-  module.def("simulate", &replay);
+  bind_replay(module);
   module.def("read_settings", &settings_in);
   module.def("option_table", &describe_options);
   module.def("option_kind", [](std::string_view name) {

@@ -15,6 +15,7 @@ void Graph::refresh_views() {
   node_type_ = type_or_none("node");
   core_type_ = type_or_none("core");
   gpu_type_ = type_or_none("gpu");
+  memory_type_ = type_or_none("memory");
 }
 
 std::size_t Graph::edge_count() const {

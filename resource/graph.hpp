@@ -87,6 +87,7 @@ class Graph {
   TypeId node_type() const { return node_type_; }
   TypeId core_type() const { return core_type_; }
   TypeId gpu_type() const { return gpu_type_; }
+  TypeId memory_type() const { return memory_type_; }
   // Whether the type is `node` or `storage_node`.
   bool is_node_type(TypeId type) const;
 
@@ -161,7 +162,7 @@ class Graph {
   std::span<const std::string> type_names_;
   std::span<const Kind> kinds_;
   std::span<const KindId> kind_ids_;
-  TypeId node_type_ = no_type, core_type_ = no_type, gpu_type_ = no_type;
+  TypeId node_type_ = no_type, core_type_ = no_type, gpu_type_ = no_type, memory_type_ = no_type;
   std::vector<std::shared_ptr<Subsystem>> subsystems_;
   std::unordered_map<VertexId, Properties> changed_properties_;
   std::vector<bool> down_, gone_;  // no longer than they need to be

@@ -146,6 +146,7 @@ struct EngineOptions {
   std::string prune_filters = "ALL:core,ALL:node";
   std::uint64_t rng = 0;  // the start value of the `random` policy
   bool verify = false;    // repeat every match by the exhaustive search
+  NodeRanking ranking{};  // if set, it stands in for the policy, and the engine cannot be saved
 };
 
 enum class Verdict : std::uint8_t {
@@ -183,8 +184,10 @@ class Engine {
   static Engine from_text(Source machine, EngineOptions options = {});
   // `name` stands for the machine in messages.
   static Engine from_graph(std::string_view name, Graph machine, EngineOptions options = {});
-  // Goes on where the engine whose saved_state() this is left off, with its options.
-  static Engine from_saved_state(Source file, bool verify = false);
+  // Goes on where the engine whose saved_state() this is left off, with its options. No answer
+  // depends on the match format, so that may be another.
+  static Engine from_saved_state(Source file, bool verify = false,
+                                 std::optional<std::string> match_format = std::nullopt);
   // The bytes of a state file.
   std::string saved_state() const;
 
@@ -209,6 +212,8 @@ class Engine {
                std::optional<JobId> own_id = std::nullopt);
   // Why the job would wait, and just the counts behind that. Neither changes a later answer.
   Explanation explain(const Jobspec& jobspec);
+  // The same for a job that is reserved or pending, whose own reservation is not in its way.
+  Explanation explain_job(JobId job);
   Census census(const Jobspec& jobspec);
   // Books a given set. Without a window it has the times that the set states, and is an allocation
   // whenever it starts. It may have begun, but not ended. The counter does not move.
@@ -217,6 +222,8 @@ class Engine {
   void cancel(JobId job);
   // Frees part of an allocation. Returns whether that was all of it.
   bool cancel_part(JobId job, const SetReader& reader, Source given);
+  // The same for all that it has at and beneath a path, or the names of a hostlist.
+  bool cancel_nodes(JobId job, std::string_view names);
   // Moves now forward. Jobs that end by then are completed, and reservations that begin by then
   // are allocated. One that has lost a vertex, or has one that is down, is planned anew.
   void advance(Duration duration);
@@ -240,6 +247,7 @@ class Engine {
   void schedule_maintenance(std::string_view names, Time start, Duration duration);
   // Grows the machine by the vertices of a JGF text.
   void attach(Source jgf);
+  // Here and in the pictures, a name or a hostlist will do for a path.
   void remove_path(std::string_view path);
   void remove_ranks(std::string_view idset);
 
@@ -252,6 +260,8 @@ class Engine {
                 std::string* set, std::optional<JobId> own_id, const Stopwatch& stopwatch);
   void print(const Placement& placement, const Jobspec& jobspec, std::string& set);
   void book(JobId job, const RequestHandle& request, Plan plan);
+  bool free_part(JobId job, std::span<const TreePosition> positions, bool with_subtrees);
+  void require_allocation(JobId job) const;
   void note_ended(JobId job, JobState state);
   void require_free_id(JobId job) const;
   void require_live(JobId job) const;

@@ -60,7 +60,7 @@ void limit_span(std::string_view text, Jobspec& jobspec) {
 
 // They are applied in this order.
 constexpr RequestOption table[] = {
-    {"--duration", "TIME", "How long it runs, such as 90, 30m or 2h", set_duration},
+    {"--duration", "TIME", "How long it runs, such as 90, 30m, 2h or 01:30:00", set_duration},
     {"--at", "TIME", "The earliest start, counted from time 0", set_begin},
     {"--require", "KEY[=VALUE],...", "Properties that its nodes have, or lack (^KEY)",
      require_properties},

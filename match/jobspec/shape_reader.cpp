@@ -19,6 +19,14 @@ constexpr std::string_view blanks = " \t";
 constexpr std::string_view keys[] = {"exclusive", "x", "unit", "label", "id"};
 constexpr std::string_view byte_units[] = {"B", "KB", "MB", "GB", "TB", "KiB", "MiB", "GiB", "TiB"};
 
+// Slurm's K, M, G and T are powers of 1024, in either case.
+std::string spelt_out(std::string_view unit) {
+  constexpr std::string_view letters = "KMGTkmgt";
+  const std::size_t index = unit.size() == 1 ? letters.find(unit) : std::string_view::npos;
+  return index == std::string_view::npos ? std::string(unit)
+                                         : letters[index % 4] + std::string("iB");
+}
+
 class ShapeReader {
  public:
   explicit ShapeReader(std::string_view text) : text_(text) {}
@@ -72,7 +80,7 @@ class ShapeReader {
     const bool has_unit = end != std::string_view::npos && end > 0;
     located(start, [&] { entry.set_count(has_unit ? text.substr(0, end) : text); });
     if (has_unit) {
-      entry.unit = text.substr(end);
+      entry.unit = spelt_out(text.substr(end));
       if (std::ranges::count(byte_units, entry.unit) == 0)
         fail(at_ - entry.unit.size(), unknown_name("unit", entry.unit, byte_units));
     }

@@ -139,14 +139,14 @@ std::vector<NodeShare> RankPlacement::share_out(const RankContext& job, NodeOffe
   return Search(*this, job, offers, slots).run();
 }
 
-void RankPlacement::note_booked(const Ledger& ledger, JobId job, const PlacementOptions& options) {
-  const std::vector<TreePosition> nodes = nodes_of(ledger, ledger.find(job)->plan);
+void RankPlacement::note_booked(const Ledger& ledger, const BookedJob& job) {
+  const std::vector<TreePosition> nodes = nodes_of(ledger, ledger.find(job.id)->plan);
   if (nodes.empty()) return;
   const auto past_cursor = std::ranges::lower_bound(nodes, cursor_);
   const bool has_wrapped = scatters_ && past_cursor != nodes.begin();
   cursor_ = has_wrapped ? *std::prev(past_cursor) : nodes.back();
-  if (!options.colocate) return;
-  tagged_nodes_[{*options.colocate, options.partition}] = {nodes.begin(), nodes.end()};
+  if (!job.options.colocate) return;
+  tagged_nodes_[{*job.options.colocate, job.options.partition}] = {nodes.begin(), nodes.end()};
   ever_tagged_.insert(nodes.begin(), nodes.end());
 }
 

@@ -15,7 +15,7 @@ class RankPlacement : public ById {
   bool places_in_runs() const override { return !scatters_; }
   std::vector<NodeShare> share_out(const RankContext& job, NodeOffers& offers,
                                    Amount slots) const override;
-  void note_booked(const Ledger& ledger, JobId job, const PlacementOptions& options) override;
+  void note_booked(const Ledger& ledger, const BookedJob& job) override;
   void note_machine(const Ledger& ledger, const Filters& filters,
                     std::span<const TreePosition> new_positions) override;
   void note_leaving(const Tree& tree, TreePosition top) override;

@@ -49,10 +49,10 @@ Key Dvfs::key(const RankContext& job, TreePosition node) const {
   return (Key{shortfall} << 63) + gap;
 }
 
-void Dvfs::note_booked(const Ledger& ledger, JobId job, const PlacementOptions& options) {
-  for (const TreePosition node : nodes_of(ledger, ledger.find(job)->plan)) {
-    nodes_[node].requests[job] = request(ledger, node, options.mhz);
-    nodes_of_jobs_.emplace(job, node);
+void Dvfs::note_booked(const Ledger& ledger, const BookedJob& job) {
+  for (const TreePosition node : nodes_of(ledger, ledger.find(job.id)->plan)) {
+    nodes_[node].requests[job.id] = request(ledger, node, job.options.mhz);
+    nodes_of_jobs_.emplace(job.id, node);
   }
 }
 

@@ -17,7 +17,7 @@ class Dvfs : public Policy {
   static Amount request(const Ledger& ledger, TreePosition node, std::optional<Amount> target);
 
   Key key(const RankContext& job, TreePosition node) const override;
-  void note_booked(const Ledger& ledger, JobId job, const PlacementOptions& options) override;
+  void note_booked(const Ledger& ledger, const BookedJob& job) override;
   void note_released(JobId job) override;
   void note_machine(const Ledger& ledger, const Filters& filters,
                     std::span<const TreePosition> new_positions) override;

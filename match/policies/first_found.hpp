@@ -16,8 +16,8 @@ class FirstFound : public ById {
 
   void note_machine(const Ledger& ledger, const Filters& filters,
                     std::span<const TreePosition> new_positions) override;
-  void note_booked(const Ledger& ledger, JobId job, const PlacementOptions& /*options*/) override {
-    note_matched_without_booking(ledger, ledger.find(job)->plan);
+  void note_booked(const Ledger& ledger, const BookedJob& job) override {
+    note_matched_without_booking(ledger, ledger.find(job.id)->plan);
   }
   void note_matched_without_booking(const Ledger& ledger, const Plan& plan) override;
   void note_adopted(const Ledger& ledger, const Plan& plan) override;

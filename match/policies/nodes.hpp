@@ -10,7 +10,7 @@
 
 namespace canopy {
 
-// How much of one type a node has, and how much of that no job holds when the job starts.
+// How much of one type a node has, and how much of that no job holds at some time.
 struct NodeSupply {
   Amount size = 0, free = 0;
   Amount scale = 1;  // amounts per whole one
@@ -18,14 +18,18 @@ struct NodeSupply {
   Key free_thousandths() const { return Key{free} * (parts_per_unit / scale); }
 };
 
-inline NodeSupply node_supply(const RankContext& job, TreePosition node, TypeId type) {
-  const Tree& tree = job.ledger.tree();
+inline NodeSupply node_supply(const Ledger& ledger, TreePosition node, TypeId type, Time time) {
+  const Tree& tree = ledger.tree();
   const auto total = tree.class_of(node).total_index(type);
   if (!total) return {};
   const Amount size = tree.class_of(node).totals[*total].amount;
-  const Timeline& timeline = job.ledger.planners().timeline(tree.branch(node));
-  return {size, size - timeline.used_at(job.start, AggregatePlanners::column_of_total(*total)),
+  const Timeline& timeline = ledger.planners().timeline(tree.branch(node));
+  return {size, size - timeline.used_at(time, AggregatePlanners::column_of_total(*total)),
           tree.scale(type)};
+}
+
+inline NodeSupply node_supply(const RankContext& job, TreePosition node, TypeId type) {
+  return node_supply(job.ledger, node, type, job.start);
 }
 
 inline const std::string* property_of(const Ledger& ledger, TreePosition position,

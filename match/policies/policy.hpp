@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "match/jobspec.hpp"
+#include "match/policies/node_ranking.hpp"
 #include "match/policies/policy_state.hpp"
 #include "resource/ledger.hpp"
 
@@ -31,7 +32,16 @@ enum class KeysFollow : std::uint8_t { nothing, own_bookings, anything };
 struct RankContext {
   const Ledger& ledger;
   const PlacementOptions& options;
-  Time start;
+  Time start;  // the horizon if the question is whether it fits the idle machine
+  Footprint footprint{};
+};
+
+// A job whose booking is to stay.
+struct BookedJob {
+  JobId id;
+  const PlacementOptions& options;
+  const Constraint& constraint;
+  Footprint footprint;
 };
 
 // What the nodes can give a task, for a policy that places ranks itself.
@@ -58,6 +68,7 @@ class Policy {
     KeysFollow keys_follow = KeysFollow::nothing;
     bool ranks_nodes = false;         // only nodes have keys, which all inside them share
     bool ignores_properties = false;  // so that keys outlast a change of properties
+    bool weighs_footprint = false;    // so keys hold only for jobs that take as much
   };
 
   explicit Policy(KeyTraits key_traits) : key_traits_(key_traits) {}
@@ -67,7 +78,17 @@ class Policy {
   const KeyTraits& key_traits() const { return key_traits_; }
   virtual Key key(const RankContext& job, TreePosition position) const = 0;
 
+  // Goes up whenever what the policy has learnt changes its keys.
+  virtual std::uint64_t key_version() const { return 0; }
+
   // Most policies need only key(). The yes-or-no answers below must never change.
+
+  // For a policy that weighs footprints: of the divisible siblings with room for a part, the one
+  // with the lowest key gives it, and among equals the fullest. Amounts are in thousandths.
+  virtual Key key_of_part(const RankContext& /*job*/, TreePosition /*pool*/, Amount /*room*/,
+                          Amount /*part*/) const {
+    return 0;
+  }
 
   // If there is one, the search stops early: only the first candidates in this order compete.
   virtual const LookOrder* look_order() const { return nullptr; }
@@ -98,8 +119,7 @@ class Policy {
   virtual void note_machine(const Ledger& /*ledger*/, const Filters& /*filters*/,
                             std::span<const TreePosition> /*new_positions*/) {}
   virtual void note_leaving(const Tree& /*tree*/, TreePosition /*top*/) {}
-  virtual void note_booked(const Ledger& /*ledger*/, JobId /*job*/,
-                           const PlacementOptions& /*options*/) {}
+  virtual void note_booked(const Ledger& /*ledger*/, const BookedJob& /*job*/) {}
   virtual void note_matched_without_booking(const Ledger& /*ledger*/, const Plan& /*plan*/) {}
   virtual void note_adopted(const Ledger& /*ledger*/, const Plan& /*plan*/) {}
   virtual void note_released(JobId /*job*/) {}
@@ -115,6 +135,7 @@ class Policy {
 
 // A name from the table, or a custom policy of key=value words. Throws InputError for any other.
 std::unique_ptr<Policy> make_policy(std::string_view text, std::uint64_t rng = 0);
+std::unique_ptr<Policy> make_policy(NodeRanking ranking);
 
 struct PolicyDescription {
   std::string_view name, summary;

@@ -1,12 +1,14 @@
 // The policies (-P), in one table.
 #include <fmt/core.h>
 
+#include "match/policies/by_function.hpp"
 #include "match/policies/by_id.hpp"
 #include "match/policies/continuous.hpp"
 #include "match/policies/dvfs.hpp"
 #include "match/policies/first_found.hpp"
 #include "match/policies/free_gpus.hpp"
 #include "match/policies/least_used.hpp"
+#include "match/policies/least_waste.hpp"
 #include "match/policies/locality.hpp"
 #include "match/policies/newest_block.hpp"
 #include "match/policies/shuffled.hpp"
@@ -72,6 +74,7 @@ constexpr PolicyRow policies[] = {
     {"fewest-free-gpus", make<FewestFreeGpus>, "the node with the fewest free GPUs first"},
     {"most-free-gpus", make<MostFreeGpus>, "the node with the most free GPUs first"},
     {"least-used", make<LeastUsed>, "the node whose cores and GPUs are least used first"},
+    {"least-waste", make<LeastWaste>, "the node and GPU that strand the fewest GPUs, by past jobs"},
     {"random", make<Shuffled>, "nodes in a random order, from --rng"},
     {"newest-block", make<NewestBlock>, "the node with the highest `block` property first"},
     {"dvfs", make<Dvfs>, "the node that runs closest to the job's frequency"},
@@ -114,6 +117,10 @@ std::unique_ptr<Policy> make_policy(std::string_view text, std::uint64_t rng) {
   });
   if (choices.order == none) throw InputError("a custom policy needs policy=low or policy=high");
   return make_by_id(choices);
+}
+
+std::unique_ptr<Policy> make_policy(NodeRanking ranking) {
+  return std::make_unique<Concrete<ByFunction>>(std::move(ranking));
 }
 
 std::vector<PolicyDescription> describe_policies() {

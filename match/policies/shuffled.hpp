@@ -15,8 +15,7 @@ class Shuffled : public Policy {
     return scramble(draw_ ^ scramble(job.ledger.tree().ordinal(node)));
   }
 
-  void note_booked(const Ledger& /*ledger*/, JobId /*job*/,
-                   const PlacementOptions& /*options*/) override {
+  void note_booked(const Ledger& /*ledger*/, const BookedJob& /*job*/) override {
     draw_ = scramble(draw_);
   }
   PolicyState state(const Tree& /*tree*/) const override {

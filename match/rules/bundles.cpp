@@ -33,7 +33,7 @@ bool take_parts(Attempt& attempt, CandidateList& pools, Amount amount, Selection
   if (claims)
     for (Candidate& pool : pools.left)
       pool.weight = weight_left(attempt, entry, pool.position, *claims);
-  const std::vector<Draw> draws = draw_parts(tree, entry, pools.left, amount);
+  const std::vector<Draw> draws = draw_parts(attempt.ranker, entry, pools.left, amount);
   for (const auto [index, weight] : draws) {
     Candidate& pool = pools.left[index];
     const Amount factor = entry.fit(tree.class_of(pool.position)).factor;

@@ -5,15 +5,17 @@ namespace {
 
 class Pools {
  public:
-  Pools(const Tree& tree, const Entry& entry, std::span<const Candidate> candidates)
-      : tree_(tree), entry_(entry), candidates_(candidates) {}
+  // Without a ranker, it only tells whether an amount can be drawn.
+  Pools(const Tree& tree, const Entry& entry, std::span<const Candidate> candidates,
+        const Ranker* ranker = nullptr)
+      : tree_(tree), entry_(entry), candidates_(candidates), ranker_(ranker) {}
 
   std::vector<Draw> draw(Amount amount) const {
     if (amount > largest_size()) {
       std::vector<Draw> draws = from_free_pools(amount);
       return draws.empty() && has_unit() ? from_any_room(amount) : draws;
     }
-    const auto pool = fullest_with_room(amount, {});
+    const auto pool = best_with_room(amount, {});
     if (pool) return {{*pool, amount}};
     return entry_.gathers && has_unit() ? from_any_room(amount) : std::vector<Draw>{};
   }
@@ -47,16 +49,23 @@ class Pools {
     return largest;
   }
 
-  // The policy picks the first pool with room, and a fuller sibling takes its place: that keeps
-  // whole devices free. `drawn` is in rising order.
-  std::optional<std::size_t> fullest_with_room(Amount amount, std::span<const Draw> drawn) const {
+  // The first pool with room decides where. Among its siblings the policy may have a favourite, and
+  // otherwise the fullest keeps whole devices free. `drawn` is in rising order.
+  std::optional<std::size_t> best_with_room(Amount amount, std::span<const Draw> drawn) const {
     std::optional<std::size_t> best;
     const auto parent = [&](std::size_t i) { return tree_.parent(candidates_[i].position); };
     for (std::size_t i = 0; i < candidates_.size(); ++i) {
       if (room(i) < amount || std::ranges::binary_search(drawn, i, {}, &Draw::candidate)) continue;
-      if (!best || (room(i) < room(*best) && parent(i) == parent(*best))) best = i;
+      if (!best || (parent(i) == parent(*best) && rank(i, amount) < rank(*best, amount))) best = i;
     }
     return best;
+  }
+  std::pair<Key, Amount> rank(std::size_t i, Amount amount) const {
+    const TreePosition pool = candidates_[i].position;
+    if (!ranker_ || !ranker_->traits().weighs_footprint || !tree_.class_of(pool).divisible)
+      return {0, room(i)};
+    const Amount factor = entry_.fit(tree_.class_of(pool)).factor;
+    return {ranker_->key_of_part(pool, room(i) / factor, divide_up(amount, factor)), room(i)};
   }
 
   std::vector<Draw> from_free_pools(Amount amount) const {
@@ -67,7 +76,7 @@ class Pools {
       amount -= room(i);
     }
     if (amount == 0) return draws;
-    const auto last = fullest_with_room(amount, draws);
+    const auto last = best_with_room(amount, draws);
     if (!last) return {};
     draws.push_back({*last, amount});
     return draws;
@@ -86,13 +95,14 @@ class Pools {
   const Tree& tree_;
   const Entry& entry_;
   std::span<const Candidate> candidates_;
+  const Ranker* ranker_;
 };
 
 }  // namespace
 
-std::vector<Draw> draw_parts(const Tree& tree, const Entry& entry,
+std::vector<Draw> draw_parts(const Ranker& ranker, const Entry& entry,
                              std::span<const Candidate> candidates, Amount amount) {
-  return Pools(tree, entry, candidates).draw(amount);
+  return Pools(ranker.job().ledger.tree(), entry, candidates, &ranker).draw(amount);
 }
 
 std::optional<Amount> largest_drawable(const Tree& tree, const Entry& entry,

@@ -1,7 +1,7 @@
 // Which divisible pools an amount comes from. A candidate's weight is the room left in it.
 #pragma once
 
-#include "match/rules/candidate.hpp"
+#include "match/rules/ranker.hpp"
 
 namespace canopy {
 
@@ -11,7 +11,7 @@ struct Draw {
 };
 
 // The candidates are in the policy's order. The result is empty if the amount cannot be drawn.
-std::vector<Draw> draw_parts(const Tree& tree, const Entry& entry,
+std::vector<Draw> draw_parts(const Ranker& ranker, const Entry& entry,
                              std::span<const Candidate> candidates, Amount amount);
 
 // The largest weight, up to `cap`, that the entry's count allows and that can be drawn.

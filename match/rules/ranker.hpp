@@ -13,7 +13,8 @@ class Ranker {
   Ranker(const Search& search, const MatchWindow& window)
       : search_(search),
         policy_(search.context.policy),
-        job_{search.context.ledger, search.context.options, window ? window->start : horizon} {}
+        job_{search.context.ledger, search.context.options, window ? window->start : horizon,
+             search.context.footprint} {}
 
   const RankContext& job() const { return job_; }
   const Policy::KeyTraits& traits() const { return policy_.key_traits(); }
@@ -38,6 +39,10 @@ class Ranker {
   // A slot has the sum of the keys in it, unless it lies in a node that has a key for all.
   Key key_of_slot(TreePosition host, Key sum) {
     return traits().ranks_nodes && node_at(host) != nowhere ? key_of(host) : sum;
+  }
+
+  Key key_of_part(TreePosition pool, Amount room, Amount part) const {
+    return policy_.key_of_part(job_, pool, room, part);
   }
 
   // Whether all that lies beneath the scope has the same key.

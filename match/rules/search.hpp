@@ -18,6 +18,7 @@ struct SearchContext {
   const PlacementOptions& options;
   Spanning spanning{};
   bool lists_slots = false;
+  Footprint footprint{};
 };
 
 struct Search {

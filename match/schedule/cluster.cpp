@@ -56,13 +56,14 @@ void Cluster::book(JobId job, Plan plan) {
 
 void Cluster::book_given(JobId job, Plan plan) { state_->ledger.adopt(job, std::move(plan)); }
 
-void Cluster::confirm(JobId job, const PlacementOptions& options, std::optional<Amount> mhz) {
+void Cluster::confirm(JobId job, const RequestHandle& request, std::optional<Amount> mhz) {
+  if (const Booking& booking = booking_of(ledger(), job); booking.adopted || !request)
+    return state_->matcher.note_adopted(ledger(), booking.plan);
+  const Jobspec& jobspec = jobspec_of(request);
   std::optional<PlacementOptions> at_mhz;
-  if (mhz) at_mhz.emplace(options).mhz = mhz;
-  if (const Booking& booking = booking_of(ledger(), job); booking.adopted)
-    state_->matcher.note_adopted(ledger(), booking.plan);
-  else
-    state_->matcher.note_booked(ledger(), job, at_mhz ? *at_mhz : options);
+  if (mhz) at_mhz.emplace(jobspec.options).mhz = mhz;
+  state_->matcher.note_booked(ledger(), {job, at_mhz ? *at_mhz : jobspec.options,
+                                         jobspec.constraint, footprint_of(request)});
 }
 
 void Cluster::note_shown(const Plan& plan) {

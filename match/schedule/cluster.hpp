@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "match/jobspec.hpp"
+#include "match/policies/node_ranking.hpp"
 #include "resource/ledger.hpp"
 #include "resource/placement.hpp"
 
@@ -29,6 +30,7 @@ struct ClusterOptions {
   std::uint64_t rng = 0;     // the start value of the `random` policy
   bool lists_slots = false;  // fill Placement::slots
   bool verify = false;       // repeat every match by the exhaustive search
+  NodeRanking ranking{};     // if set, it stands in for the policy
 };
 
 // One of several jobspecs that start together. Parts of one component lie on different nodes.
@@ -50,6 +52,7 @@ struct PreparedRequest;
 using RequestHandle = std::shared_ptr<PreparedRequest>;
 // Of its first part.
 const Jobspec& jobspec_of(const RequestHandle& request);
+Footprint footprint_of(const RequestHandle& request);
 
 // An amount, in the tree's scale, of the divisible pools of a type at or beneath a vertex.
 struct Portion {
@@ -133,8 +136,8 @@ class Cluster {
   // For claims that someone else has chosen. The job counts as running, whenever it starts.
   void book_given(JobId job, Plan plan);
   // Tells the policy of a booking that is to stay. One that is only tried out needs no such call.
-  // `mhz` is as in Timing.
-  void confirm(JobId job, const PlacementOptions& options = {}, std::optional<Amount> mhz = {});
+  // A job whose claims were given has no request. `mhz` is as in Timing.
+  void confirm(JobId job, const RequestHandle& request = {}, std::optional<Amount> mhz = {});
   // Tells it of a plan that was shown and not booked, which moves the look order of `first`.
   void note_shown(const Plan& plan);
   // Whether all that the job lists is up.
@@ -184,6 +187,8 @@ class Cluster {
   const Ledger* ledger_;  // in the state
 };
 
+// Throws InputError, with what was most likely meant, for a jobspec that would book nothing.
+void require_something_held(const Cluster& cluster, const Jobspec& jobspec);
 // How much of a type a plan holds, in the tree's scale.
 Amount amount_held(const Tree& tree, const Plan& plan, TypeId type);
 // Whether the plan holds or shares the vertex.

@@ -4,6 +4,7 @@
 #include "match/request/request.hpp"
 #include "match/schedule/cluster_state.hpp"
 #include "match/schedule/verification.hpp"
+#include "match/shape.hpp"
 #include "resource/aggregate_planners.hpp"
 #include "resource/error.hpp"
 
@@ -40,6 +41,17 @@ const Request& first_part(const PreparedRequest& request) {
 }  // namespace
 
 const Jobspec& jobspec_of(const RequestHandle& request) { return jobspec_of(first_part(*request)); }
+Footprint footprint_of(const RequestHandle& request) {
+  return first_part(*request).resources->footprint;
+}
+
+void require_something_held(const Cluster& cluster, const Jobspec& jobspec) {
+  if (const auto meant = made_to_hold(jobspec.resources); meant && !cluster.makes_nodes_whole())
+    throw InputError(
+        jobspec.file, jobspec.resources.front().line,
+        "this holds nothing, since only what lies in a slot or is exclusive is booked; try " +
+            shape_text(*meant));
+}
 
 RequestHandle Cluster::State::prepare(std::vector<JobLayout> layouts) {
   if (layouts.empty() || std::ranges::any_of(layouts, &JobLayout::empty))

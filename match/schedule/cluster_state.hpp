@@ -17,7 +17,7 @@ struct Cluster::State {
   State(Graph graph, const ClusterOptions& options, SubsystemId dominant)
       : ledger(std::move(graph), dominant),
         matcher(ledger, {options.policy, options.flexible, Filters(options.prune_filters),
-                         options.rng, options.lists_slots}),
+                         options.rng, options.lists_slots, options.ranking}),
         verifies(options.verify) {}
 
   // Compiles the request again if the machine has changed since.

@@ -13,9 +13,16 @@ Timing Dispatcher::timing_of(const Job& job) const {
           mhz_of(job.entry.job)};
 }
 
-std::optional<Placement> Dispatcher::find(const Job& job, const Timing& timing, When when) {
+std::optional<Placement> Dispatcher::find(const Job& job, const Timing& timing, When when) try {
+  if (fault_) return std::nullopt;
   return job.composer ? find_composed(cluster_, job.request, *job.composer, timing, when)
                       : cluster_.find(job.request, timing, when);
+} catch (const InputError&) {
+  throw;
+} catch (...) {
+  // The queue is in the middle of a pass, which must come to its end.
+  fault_ = std::current_exception();
+  return std::nullopt;
 }
 
 // The totals of the whole machine spare the matcher most questions whose answer is no.
@@ -148,7 +155,7 @@ void Dispatcher::start_booked(Job& job) {
     set_aside_as_stuck(job);
     return stuck_.loosen();
   }
-  cluster_.confirm(id, jobspec_of(job.request).options, mhz_of(id));
+  cluster_.confirm(id, job.request, mhz_of(id));
   note_running(job);
   if (std::exchange(job.composer, nullptr)) job.request.reset();
   decide(decision::Start{id, std::exchange(job.slots, {})});

@@ -1,6 +1,7 @@
 // Carries out on the cluster what the queue asks for, and notes each outcome as a decision.
 #pragma once
 
+#include <exception>
 #include <utility>
 
 #include "match/schedule/job_table.hpp"
@@ -30,6 +31,8 @@ class Dispatcher final : public QueueBackend {
   }
   // The jobs for which a search has thrown. They have left the queue.
   std::vector<decision::Reject> take_failures() { return std::exchange(failures_, {}); }
+  // What a search has thrown besides, as a caller's policy may. No job has fitted since.
+  std::exception_ptr take_fault() { return std::exchange(fault_, nullptr); }
   StuckJobs& stuck_jobs() { return stuck_; }
   const StuckJobs& stuck_jobs() const { return stuck_; }
 
@@ -71,6 +74,7 @@ class Dispatcher final : public QueueBackend {
   std::size_t searches_left_ = 0;
   std::vector<Decision> decisions_, taken_;
   std::vector<decision::Reject> failures_;
+  std::exception_ptr fault_;
 };
 
 }  // namespace canopy

@@ -56,6 +56,12 @@ class Scheduler::State {
     has_work_ = !queue_->pass(cluster_.now());
     for (decision::Reject& failure : dispatcher_.take_failures()) reject(std::move(failure));
     hand_over_rejections();
+    if (const std::exception_ptr fault = dispatcher_.take_fault()) {
+      queue_->drop_reservations();
+      note_gained();
+      has_work_ = true;
+      std::rethrow_exception(fault);
+    }
     return dispatcher_.take_decisions();
   }
 

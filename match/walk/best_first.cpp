@@ -75,11 +75,33 @@ class BestFirst {
     return bound;
   }
 
-  Key block_bound(BlockId block) const {
+  Key block_bound(BlockId block) {
     const Key known = cache_.bound(block);
     if (known != unknown_key) return known;
+    if (keeps_node_keys_) return best_node_key(block);
     return pruner_.key_floors().of_entry(ranker_.job(), attempt_.search.context.policy, entry_,
                                          block);
+  }
+
+  // A booking changes one key of a block, and the least of them costs far less than the heap.
+  Key best_node_key(BlockId block) {
+    const Mask unpruned = cache_.unpruned(entry_, block);
+    Key bound = worst_key;
+    for (auto [id, members] : tree_.groups(block)) {
+      if ((members &= unpruned) != 0 && !has_lasting_key(tree_.class_of(id))) return unknown_key;
+      while (members != 0)
+        bound = std::min(bound, lasting_key(tree_.member(block, pop_lowest(members))));
+    }
+    cache_.set_bound(block, bound);
+    return bound;
+  }
+  bool has_lasting_key(const SubtreeClass& subtree) const {
+    return keeps_node_keys_ && subtree.type == attempt_.search.node_type && !subtree.is_leaf() &&
+           !subtree.has_nodes;
+  }
+  Key lasting_key(TreePosition node) {
+    if (cache_.bound(node) == unknown_key) cache_.set_bound(node, ranker_.key_of(node));
+    return cache_.bound(node);
   }
 
   // The block's new bound must hold for every entry of the kind, so it covers the members that only
@@ -88,7 +110,8 @@ class BestFirst {
     const Mask eligible = pruner_.eligible(entry_, block);
     // On the idle machine, a bound that is known can hardly be bettered.
     const bool learns = !pruner_.is_for_later() || block_bound(block) == unknown_key;
-    const Mask unpruned = learns ? cache_.unpruned(entry_, block) : eligible;
+    const Mask unpruned =
+        learns && cache_.bounds_last() ? cache_.unpruned(entry_, block) : eligible;
     if (eligible == 0 && unpruned != 0 && cache_.bound(block) != unknown_key) return;
     // For a new kind of request, most of the best blocks are full, which the heap is slow to find.
     const bool is_new = cache_.is_new();
@@ -133,6 +156,7 @@ class BestFirst {
       // What lies in a node that has nodes in it can change its key unseen.
       const bool has_own_key = tree_.type(position) == attempt_.search.node_type;
       if (entry_.is_slot && !has_own_key) return unknown_key;
+      if (has_lasting_key(tree_.class_of(position))) return lasting_key(position);
       return has_own_key || ranker_.node_at(position) == nowhere ? ranker_.key_of(position)
                                                                  : unknown_key;
     }
@@ -178,6 +202,8 @@ class BestFirst {
   DepthFirstVisitor visitor_;
   const bool ranks_nodes_ = ranker_.traits().ranks_nodes;
   const bool bounds_hosts_ = entry_.is_slot && !ranks_nodes_;
+  // Other keys cost less to work out again than to keep.
+  const bool keeps_node_keys_ = ranker_.traits().weighs_footprint && cache_.bounds_last();
   std::vector<Item> heap_;
 };
 

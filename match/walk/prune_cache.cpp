@@ -32,14 +32,23 @@ void PruneCache::catch_up(const Ledger& ledger) {
 }
 
 void PruneCache::follow_bookings(const Ledger& ledger, std::span<const Change> changes) {
+  const Tree& tree = ledger.tree();
   for (const Change& change : changes) {
-    if (change.window.start > ledger.now())
+    if (change.window.start > ledger.now()) {
       next_start_ = std::min(next_start_, change.window.start);
-    else
-      set_bound(change.block, unknown_key);
+      continue;
+    }
+    set_bound(change.block, unknown_key);
+    const TreePosition parent = tree.parent(change.block);
+    if (host_bounds_.is_blank() || (parent != nowhere && !tree.class_of(parent).has_nodes))
+      continue;
+    for (auto [id, members] : tree.groups(change.block))
+      if (const SubtreeClass& subtree = tree.class_of(id); subtree.is_node && !subtree.is_leaf())
+        for (members &= change.members; members != 0;)
+          set_bound(tree.member(change.block, pop_lowest(members)), unknown_key);
   }
   if (next_start_ > ledger.now()) return;
-  block_bounds_.clear();
+  forget_bounds();
   next_start_ = horizon;
   for (const auto& [job, booking] : ledger.bookings())
     if (booking.plan.window.start > ledger.now())
@@ -49,8 +58,7 @@ void PruneCache::follow_bookings(const Ledger& ledger, std::span<const Change> c
 void PruneCache::forget_all() {
   next_start_ = epoch;
   pruned_.clear();
-  block_bounds_.clear();
-  host_bounds_.clear();
+  forget_bounds();
 }
 
 inline void PruneCache::forget(const Change& change) {

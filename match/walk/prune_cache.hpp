@@ -34,12 +34,17 @@ class PruneCache {
     return keys_follow_ == KeysFollow::nothing ||
            (keys_follow_ == KeysFollow::own_bookings && !is_idle_);
   }
-  // No candidate at or beneath a block's members, or of a host, has a key below its bound.
+  // No candidate at or beneath a block's members, or of a host, has a key below its bound. Under a
+  // policy that ranks nodes, the bound of a node is its key.
   Key bound(BlockId block) const { return block_bounds_[index_of(block)]; }
   Key bound(TreePosition host) const { return host_bounds_[availability_.tree().branch(host)]; }
   void set_bound(BlockId block, Key bound) { block_bounds_.set(index_of(block), bound); }
   void set_bound(TreePosition host, Key bound) {
     host_bounds_.set(availability_.tree().branch(host), bound);
+  }
+  void forget_bounds() {
+    block_bounds_.clear();
+    host_bounds_.clear();
   }
 
  private:

@@ -68,6 +68,11 @@ class SearchCaches {
     forget_kinds();
   }
 
+  void forget_keys() {
+    for (auto& [signature, each] : prune_caches_[0]) each.forget_bounds();
+    region_supplies_.clear();
+  }
+
   // What is known to be full holds on, since the journal tells of the change. A signature names
   // classes by their ids, though.
   void note_changed_in_place(const Tree& tree, std::span<const TreePosition> joined) {

@@ -13,7 +13,8 @@ from typing import Any
 
 from . import _core
 from ._core import InputError
-from ._simulate import Options, Run, merged, read_options, replay
+from ._inputs import is_path
+from ._simulate import Options, Run, label, merged, read_options, replay, write_report
 from ._text import FilePath, as_text
 
 Grid = Mapping[str, Iterable[Any]]
@@ -33,7 +34,7 @@ class Failure:
     error: Exception
 
     def __str__(self) -> str:
-        name = " ".join(f"{key}={as_text(_label(value))}" for key, value in self.swept.items())
+        name = " ".join(f"{key}={as_text(label(value))}" for key, value in self.swept.items())
         return f"{name or 'the run'}: {type(self.error).__name__}: {self.error}"
 
 
@@ -49,10 +50,16 @@ class Sweep:
         """Rows for pandas.DataFrame: each finished run's swept values and its totals."""
         return [
             # The total `jobs` has the name of an option.
-            {f"swept_{key}" if key in run.totals else key: _label(value)
+            {f"swept_{key}" if key in run.totals else key: label(value)
              for key, value in run.swept.items()} | run.totals
             for run in self.runs
         ]
+
+    def report(self, file: FilePath) -> None:
+        """Write one page of HTML that compares the runs, if they were made in this process."""
+        if not self.runs:
+            raise InputError("no run has finished, so there is nothing to report")
+        write_report(self.runs, file)
 
 
 def sweep(options: Options | FilePath, grid: Grid, executor: Executor | None = None) -> Sweep:
@@ -85,10 +92,6 @@ def sweep(options: Options | FilePath, grid: Grid, executor: Executor | None = N
     return result
 
 
-def _label(value: Any) -> Any:
-    return getattr(value, "__name__", value)
-
-
 def _points_of(grid: Grid) -> list[dict[str, Any]]:
     axes = []
     for key, values in grid.items():
@@ -106,7 +109,7 @@ def _with_full_paths(options: Options) -> dict[str, Any]:
     """A worker has a working folder of its own. An unknown key, which no run survives, raises."""
     return {
         key: str(Path(as_text(value)).absolute())
-        if _core.option_kind(key) == "FILE" and value
+        if _core.option_kind(key) == "FILE" and is_path(value) and value not in ("", "none")
         else value
         for key, value in options.items()
     }

@@ -6,6 +6,7 @@ from datetime import timedelta
 from ._core import InputError
 
 FilePath = str | os.PathLike[str]
+Time = float | str | timedelta  # seconds, or text such as "2h" or "01:30:00"
 
 
 def as_text(value: object) -> str:

@@ -12,8 +12,10 @@ void canopy::fuzz::try_input(const std::string& text) {
   const Graph graph = reader_named(CANOPY_FUZZ_TARGET).read({"machine", text}, {});
   if (graph.vertex_count() > most_walked) return;
 
+  const auto subsystem = graph.find_subsystem(containment);
+  if (!subsystem) return;
+  const Ledger ledger(graph, *subsystem);
+  assert(!ledger.audit());
   std::string dumps;
-  for (const Dumper& dumper : dumpers()) dumper.dump(graph, dumps);
-  if (const auto subsystem = graph.find_subsystem(containment))
-    assert(!Ledger(graph, *subsystem).audit());
+  for (const Dumper& dumper : dumpers()) dumper.dump(ledger, dumps);
 }

@@ -12,7 +12,7 @@ using testing::ThrowsMessage;
 
 std::string dumped(const Graph& graph, std::string_view format) {
   std::string out;
-  dumper_named(format).dump(graph, out);
+  dumper_named(format).dump(Ledger(graph, SubsystemId{0}), out);
   return out;
 }
 
@@ -45,8 +45,8 @@ TEST(SampleMachines, HaveTheSizesThatTheManualGives) {
 
 TEST(GraphDump, DotKeepsNamesAsText) {
   EXPECT_EQ(dumped(awkward_machine(), "DOT"), R"(digraph machine {
-  0 [label="cluster0"];
-  1 [label="a\"\\<&amp;\\n0"];
+  0 [label="cluster0", status="up", totals="node 0/1"];
+  1 [label="a\"\\<&amp;\\n0", status="up"];
   0 -> 1 [label="containment"];
 }
 )");

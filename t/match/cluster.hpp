@@ -68,7 +68,7 @@ class TestCluster : public Cluster {
 
   void commit(const Jobspec& jobspec, const Plan& plan) {
     book(JobId{++last_job}, plan);
-    confirm(JobId{last_job}, jobspec.options);
+    confirm(JobId{last_job}, request(jobspec));
   }
 
   void mark(VertexId vertex, Status status) { set_status({&vertex, 1}, status); }

@@ -73,7 +73,7 @@ TEST(Shape, ABadOneGetsAMarkUnderTheFault) {
       {"node=0", "     ^", "count must be at least 1"},
       {"node=two", "     ^", "got 'two'"},
       {"gpu=0.1234", "    ^", "three decimal places"},
-      {"memory=4G", "        ^", "unknown unit 'G'"},
+      {"memory=4Q", "        ^", "unknown unit 'Q'"},
       {"core=4,gpu=1", "      ^", "[core=4;gpu]"},
       {"core=4;gpu=1", "      ^", "need brackets"},
       {"[core;gpu", "         ^", "expected ';' or ']'"},
@@ -124,6 +124,11 @@ TEST(Durations, HaveUnitsAndRoundUpToSeconds) {
   EXPECT_EQ(parse_duration("30m"), 30min);
   EXPECT_EQ(parse_duration("1.1h"), 66min);
   EXPECT_EQ(parse_duration("2d"), 48h);
+  EXPECT_EQ(parse_duration("01:00:00"), 1h);
+  EXPECT_EQ(parse_duration("1:30"), 90s);
+  EXPECT_EQ(parse_duration("2-12"), 60h);
+  EXPECT_EQ(parse_duration("1-00:30"), 24h + 30min);
+  EXPECT_EQ(parse_duration("1e-3"), 1s);
   EXPECT_EQ(parse_duration("1e3s"), 1000s);
   EXPECT_EQ(parse_duration("1001ms"), 2s);
   EXPECT_EQ(parse_duration("0"), 0s);
@@ -133,7 +138,8 @@ TEST(Durations, HaveUnitsAndRoundUpToSeconds) {
 }
 
 TEST(Durations, AreRefusedIfTheyAreNoneOrTooLong) {
-  for (const char* text : {"", "h", "-1", "nan", "2H", "1h30m", "1:30", "5 m"})
+  for (const char* text :
+       {"", "h", "-1", "nan", "2H", "1h30m", "1:", "1:2:3:4", "1-", "1:30m", "5 m"})
     EXPECT_THAT(complaint_of([&] { parse_duration(text); }), HasSubstr("30m or 1.5h")) << text;
   EXPECT_THAT(complaint_of([] { parse_duration("3153600001"); }), EndsWith("100 years"));
 }

@@ -9,7 +9,8 @@ import canopy
 
 def test_the_stubs_agree_with_the_compiled_module():
     # pybind11's metaclass and the signatures of its functions cannot be told in a stub.
-    Path("allowed").write_text(r"canopy\._core\.(Ask|Engine|EngineOptions|JobFacts)(\.__init__)?")
+    classes = "Ask|Engine|EngineOptions|JobFacts|Outcome|Ranking|Replay|Scheduler"
+    Path("allowed").write_text(rf"canopy\._core\.({classes})(\.__init__)?")
     check = subprocess.run(
         [sys.executable, "-m", "mypy.stubtest", "canopy._core", "--allowlist", "allowed"],
         capture_output=True, text=True)
@@ -21,7 +22,8 @@ def test_everything_public_has_a_docstring():
     public = {name: getattr(canopy, name) for name in canopy.__all__}
     members = {f"{owner}.{name}": member
                for owner, value in public.items() if inspect.isclass(value)
-               for name, member in vars(value).items() if not name.startswith("_")}
+               for name, member in vars(value).items()
+               if not name.startswith("_") and member is not None}
 
     assert "Engine.match" in members
     assert [name for name, value in (public | members).items() if not value.__doc__] == []

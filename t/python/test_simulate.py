@@ -147,22 +147,14 @@ def test_replays_with_key_functions_go_side_by_side():
     assert runs[0].result() == runs[1].result()
 
 
-# Ctrl-C comes while the log is read. The key is a built-in, so no bytecode runs that would notice
-# the signal for us, and it records the jobs that were reached.
+# Ctrl-C comes with the first job. The key is made of built-ins, so no bytecode runs that would
+# notice the signal for us, and it records the jobs that were reached.
 INTERRUPTED = f"""
-import collections, os, signal, threading, canopy
+import collections, ctypes, functools, signal, canopy
 signal.signal(signal.SIGINT, signal.default_int_handler)
-reached = collections.defaultdict(int)
-
-def feed():
-    with open("piped.swf", "w") as pipe:
-        signal.pthread_kill(threading.get_ident(), signal.SIGINT)
-        pipe.write(open("{LOG}").read())
-
-os.mkfifo("piped.swf")
-threading.Thread(target=feed).start()
+reached = collections.defaultdict(functools.partial(ctypes.CDLL(None)["raise"], signal.SIGINT))
 try:
-    canopy.simulate(jobs="piped.swf", queue_order=reached.__getitem__)
+    canopy.simulate(jobs="{LOG}", queue_order=reached.__getitem__)
 except KeyboardInterrupt:
     print(len(reached))
 """

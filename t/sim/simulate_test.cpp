@@ -308,5 +308,19 @@ TEST_F(Simulator, TheProgramNamesAFaultInOneLineAndOverwritesNoInput) {
   EXPECT_EQ(read_file("jobs.csv", 1000), contest);
 }
 
+TEST_F(Simulator, CountsGpusThatAreFreeButStranded) {
+  const auto stranded = [](const std::string& jobs) {
+    return total(
+        run_on("name,cpus,gpus\nn,8,4\n", "job_id,submit_time,duration,num_cpu,num_gpu\n" + jobs),
+        "stranded_gpus");
+  };
+
+  // For half of the run, three GPUs have no core beside them.
+  EXPECT_DOUBLE_EQ(stranded("1,0,10,7,0\n2,0,20,1,1\n"), 1.5);
+  // What is left beside a share of 0.7 suits one of the two jobs.
+  EXPECT_DOUBLE_EQ(stranded("1,0,10,1,0.7\n2,10,10,1,0.25\n"), 0.3 / 2 / 2);
+  EXPECT_EQ(stranded("1,0,10,8,0\n"), -1);
+}
+
 }  // namespace
 }  // namespace canopy::sim

@@ -42,9 +42,15 @@ TEST_F(Completion, OffersTheOptionsOfARequest) {
 }
 
 TEST_F(Completion, OffersPathsOneLevelAtATime) {
-  EXPECT_EQ(after("get-status ").insertion, "/cluster0");
+  EXPECT_EQ(after("get-status ").insertion, "/cluster0/");
   EXPECT_THAT(after("remove /cluster0/rack1/").choices,
-              ElementsAre("/cluster0/rack1/node2", "/cluster0/rack1/node3"));
+              ElementsAre("/cluster0/rack1/node2/", "/cluster0/rack1/node3/"));
+  EXPECT_EQ(after("tree /cluster0/rack1/node2/socket0/g").insertion, "pu0 ");
+}
+
+TEST_F(Completion, OffersTheNamesOfNodesAndRacks) {
+  EXPECT_THAT(after("tree r").choices, ElementsAre("rack0", "rack1"));
+  EXPECT_EQ(after("maintenance n").insertion, "ode");
 }
 
 TEST_F(Completion, OffersLiveJobs) {

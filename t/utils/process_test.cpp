@@ -75,7 +75,8 @@ class Process {
     ::posix_spawn_file_actions_adddup2(&actions, out, STDOUT_FILENO);
     ::posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "err", O_WRONLY | O_CREAT, 0600);
     const char* arguments[] = {RESOURCE_QUERY, "-Ltwo-nodes.json", "-frv1exec", nullptr};
-    const char* environment[] = {"TERM=dumb", "EDITRC=/dev/null", nullptr};
+    const std::string home = "HOME=" + std::filesystem::current_path().string();
+    const char* environment[] = {"TERM=dumb", "EDITRC=/dev/null", home.c_str(), nullptr};
     EXPECT_EQ(::posix_spawn(&id_, RESOURCE_QUERY, &actions, nullptr, const_cast<char**>(arguments),
                             const_cast<char**>(environment)),
               0);
@@ -147,6 +148,24 @@ TEST_F(AtATerminal, TabCompletesAndControlPRecalls) {
   ASSERT_TRUE(shell.says("resource-query> "));
   shell.send("quit\n");
   EXPECT_EQ(shell.exit_status(), 0);
+}
+
+TEST_F(AtATerminal, TheHistoryOutlastsAKillAndKeepsTheLinesOfEveryShell) {
+  {
+    Process one(Link::terminal), other(Link::terminal);
+    ASSERT_TRUE(one.says("resource-query> ") && other.says("resource-query> "));
+    one.send("get-status node0\n");
+    ASSERT_TRUE(one.says("node0 is up"));
+    other.send("get-status node1\n");
+    ASSERT_TRUE(other.says("node1 is up"));
+  }
+  Process later(Link::terminal);
+
+  ASSERT_TRUE(later.says("resource-query> "));
+  later.send("\x10\x10\n");
+  EXPECT_TRUE(later.says("node0 is up"));
+  EXPECT_EQ(std::filesystem::status(".local/state/canopy/history").permissions(),
+            std::filesystem::perms::owner_read | std::filesystem::perms::owner_write);
 }
 
 }  // namespace

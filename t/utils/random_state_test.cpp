@@ -194,7 +194,7 @@ std::string outcome(const Step& step, Engine& engine) try {
 
 std::string machine_and_jobs(const Engine& engine) {
   std::string text = fmt::format("next job {}\n", number_of(engine.next_job()));
-  dumper_named("graphml").dump(engine.graph(), text);
+  dumper_named("graphml").dump(engine.ledger(), text);
   for (const JobRecord& record : engine.jobs().all())
     text += fmt::format("{} {} {} {}\n", number_of(record.id), name_of(record.state),
                         seconds_of(record.start), engine.jobs().source_name(record));

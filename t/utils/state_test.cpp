@@ -223,12 +223,21 @@ TEST_F(Saving, AnOptionMayBeRepeatedButNotChanged) {
   EXPECT_EQ(restored("", {"-P", "low", "-S", "ca", "--rng", "0", "-d", "-o", "dump"}).err, "");
   EXPECT_EQ(restored("", {"-P", "first"}).err,
             "ERROR: s: it was saved with -P 'low', which cannot change to 'first'; leave out -P\n");
-  for (const Words& option : std::vector<Words>{
-           {"-T", "flexible"}, {"-S", "PA"}, {"-F", "jgf"}, {"-p", "ALL:gpu"}, {"--rng", "1"}})
+  for (const Words& option :
+       std::vector<Words>{{"-T", "flexible"}, {"-S", "PA"}, {"-p", "ALL:gpu"}, {"--rng", "1"}})
     EXPECT_THAT(restored("", option).err, EndsWith("; leave out " + option[0] + "\n"));
   for (const std::string flag : {"-L", "-f", "-W"})
     EXPECT_EQ(restored("", {flag, "yaml"}).err,
               "ERROR: " + flag + " cannot go with --restore, whose file holds the machine\n");
+}
+
+TEST_F(Saving, TheMatchFormatMayChange) {
+  on_racks("save idle");
+
+  for (const std::string format : {"rlite", "ranks"})
+    EXPECT_EQ(run({"--restore", "idle", "-F", format}, "m allocate cores2.yaml").out,
+              on_racks("m allocate cores2.yaml", {"-F", format}).out);
+  EXPECT_THAT(restored("", {"-F", "rlit"}).err, StartsWith("ERROR: unknown match format 'rlit'"));
 }
 
 TEST_F(Saving, NoOutputReplacesTheFileThatTheSessionCameFrom) {

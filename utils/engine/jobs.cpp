@@ -8,6 +8,7 @@
 #include "graphs/writers.hpp"
 #include "utils/engine.hpp"
 #include "utils/engine/stopwatch.hpp"
+#include "utils/lookup.hpp"
 
 namespace canopy {
 namespace {
@@ -146,12 +147,25 @@ void Engine::cancel(JobId job) {
 }
 
 bool Engine::cancel_part(JobId job, const SetReader& reader, Source given) {
+  require_allocation(job);
+  const Release release = reader.read_release(graph(), cluster_.tree(), given);
+  return free_part(job, release.positions, release.with_subtrees);
+}
+
+bool Engine::cancel_nodes(JobId job, std::string_view names) {
+  require_allocation(job);
+  return free_part(job, positions_named(ledger(), names), /*with_subtrees=*/true);
+}
+
+void Engine::require_allocation(JobId job) const {
   require_live(job);
   if (this->job(job).state != JobState::allocated)
     throw NoSuchJob(
         fmt::format("job {} is a reservation, which cannot be partly cancelled", number_of(job)));
-  const Release release = reader.read_release(graph(), cluster_.tree(), given);
-  const bool is_live = cluster_.release_part(job, release.positions, release.with_subtrees);
+}
+
+bool Engine::free_part(JobId job, std::span<const TreePosition> positions, bool with_subtrees) {
+  const bool is_live = cluster_.release_part(job, positions, with_subtrees);
   if (!is_live) note_ended(job, JobState::canceled);
   plan_pending_jobs();
   return !is_live;
@@ -181,7 +195,7 @@ void Engine::print(const Placement& placement, const Jobspec& jobspec, std::stri
 void Engine::book(JobId job, const RequestHandle& request, Plan plan) {
   const bool waits = plan.window.start > cluster_.now();
   cluster_.book(job, std::move(plan));
-  cluster_.confirm(job, jobspec_of(request).options);
+  cluster_.confirm(job, request);
   if (waits) waiting_[job] = {jobspec_text(jobspec_of(request))};
 }
 

@@ -33,14 +33,6 @@ Listing listing_of(const Ledger& ledger, const Found& found) {
           .usage = &found.usage};
 }
 
-// The subsystem in which the vertex has this path; the dominant one if there are several.
-SubsystemId subsystem_of_path(const Ledger& ledger, VertexId vertex, std::string_view path) {
-  SubsystemId subsystem = ledger.tree().subsystem();
-  for (std::uint32_t next = 0; ledger.graph().path(subsystem, vertex) != path; ++next)
-    subsystem = SubsystemId(next);
-  return subsystem;
-}
-
 }  // namespace
 
 // The options, looked up before a machine is read, so that a slip in one is reported at once.
@@ -55,7 +47,8 @@ struct Engine::Settings {
         matching{
             options.policy,        row_named(traversers, options.traverser, "traverser").flexible,
             options.prune_filters, options.rng,
-            writer.needs_slots,    options.verify} {
+            writer.needs_slots,    options.verify,
+            options.ranking} {
     std::ignore = Filters(options.prune_filters);
     make_policy(options.policy);
     options.load_format = reader.name;
@@ -147,10 +140,7 @@ void Engine::attach(Source jgf) {
   }
 }
 
-void Engine::remove_path(std::string_view path) {
-  const std::vector<VertexId> tops = vertices_at(graph(), path);
-  apply({.leaving = tops, .subsystem = subsystem_of_path(ledger(), tops.front(), path)});
-}
+void Engine::remove_path(std::string_view path) { apply(removal_of(ledger(), path)); }
 
 void Engine::remove_ranks(std::string_view idset) {
   apply({.leaving = nodes_of_ranks(ledger(), Idset(idset))});

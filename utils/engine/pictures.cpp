@@ -1,12 +1,9 @@
 // The engine's calls that show the machine.
-#include <fmt/core.h>
-
 #include "graphs/dump.hpp"
 #include "graphs/picture/drawing.hpp"
 #include "graphs/picture/graphviz.hpp"
 #include "graphs/picture/outline.hpp"
 #include "resource/text/names.hpp"
-#include "resource/text/quote.hpp"
 #include "utils/engine.hpp"
 #include "utils/lookup.hpp"
 
@@ -16,16 +13,7 @@ namespace {
 using Path = std::optional<std::string_view>;
 
 std::vector<TreePosition> positions_at(const Ledger& ledger, Path path) {
-  if (!path) return {root_position};
-  std::vector<TreePosition> positions;
-  for (const VertexId vertex : vertices_at(ledger.graph(), *path))
-    if (const TreePosition position = ledger.tree().position_of(vertex); position != nowhere)
-      positions.push_back(position);
-  if (positions.empty())
-    throw InputError(fmt::format("{} lies outside {}, the subsystem that -S chose", quote(*path),
-                                 quote(ledger.graph().subsystem_name(ledger.tree().subsystem()))));
-  std::ranges::sort(positions);
-  return positions;
+  return path ? positions_named(ledger, *path) : std::vector{root_position};
 }
 
 std::string as_source(const Ledger& ledger, Path path, std::string_view /*format*/) {
@@ -43,7 +31,7 @@ std::string as_dump(const Ledger& ledger, Path path, std::string_view format) {
   for (const TreePosition top : positions_at(ledger, path))
     tree.for_each_in(top, [&](TreePosition each) { vertices[index_of(tree.vertex(each))] = true; });
   std::string text;
-  dumper_named(format).dump_part(ledger.graph(), vertices, text);
+  dumper_named(format).dump_part(ledger, vertices, text);
   return text;
 }
 

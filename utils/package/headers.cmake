@@ -4,7 +4,8 @@ set(public_headers
     planner/time.hpp planner/timeline.hpp planner/planner.hpp planner/multi_planner.hpp
     resource/error.hpp resource/graph.hpp resource/tree.hpp resource/placement.hpp
     resource/ledger.hpp resource/text/idset.hpp
-    match/jobspec.hpp match/shape.hpp match/explain/census.hpp match/explain/explanation.hpp
+    match/jobspec.hpp match/shape.hpp match/policies/node_ranking.hpp
+    match/explain/census.hpp match/explain/explanation.hpp
     match/schedule/cluster.hpp match/schedule/trial.hpp match/schedule/scheduler.hpp
     match/schedule/priority/orders.hpp match/schedule/priority/site_rules.hpp
     utils/engine.hpp utils/lookup.hpp utils/sim/simulate.hpp utils/sim/logs/records.hpp)

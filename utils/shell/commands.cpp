@@ -40,7 +40,8 @@ constexpr Command table[] = {
     {"match", "m", "OP JOBSPEC", "Find resources for a jobspec", run_match},
     {"multi-match", "M", "OP JOBSPEC JOBSPEC...", "Match jobspecs until one does not fit",
      run_multi_match},
-    {"explain", "", "[--json] JOBSPEC", "Say whether a job fits, and what stops it", run_explain},
+    {"explain", "", "[--json] JOBSPEC|ID", "Say whether a job fits, and what stops it",
+     run_explain},
     {"update", "u", "allocate|reserve jgf|jgf_shorthand|rv1exec FILE ID START DURATION",
      "Book a given set", run_update},
     {"cancel", "c", "ID [stats]", "End a job", run_cancel},
@@ -59,6 +60,7 @@ constexpr Command table[] = {
      "Keep jobs off nodes, a rack or a switch for a time", run_maintenance},
     {"set-property", "p", "PATH KEY=VALUE", "Give a vertex a property", run_set_property},
     {"get-property", "g", "PATH", "Show a vertex's properties", run_get_property},
+    {"jobs", "", "[all]", "Show the live jobs, or all, with their times and nodes", run_jobs},
     {"info", "i", "ID", "Show a job's state, start, file and match time", run_info},
     {"list", "l", "", "Show the same for every job", run_list},
     {"stat", "s", "", "Show the count of jobs and their match times", run_stat},
@@ -67,6 +69,7 @@ constexpr Command table[] = {
     {"cat", "a", "JOBSPEC", "Print a jobspec", run_cat},
     {"help", "h", "[COMMAND]", "Describe the commands", run_help},
     {"quit", "q", "", "Leave the shell", run_quit},
+    {"exit", "", "", "The same", run_quit},
 };
 
 }  // namespace

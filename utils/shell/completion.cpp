@@ -36,11 +36,24 @@ void add_paths(const Graph& graph, std::string_view word, Choices& choices) {
   for (std::uint32_t i = 0; i < graph.subsystem_count(); ++i) {
     const SubsystemId subsystem{i};
     const auto add = [&](VertexId vertex) {
-      if (auto path = graph.path(subsystem, vertex)) choices.push_back(std::move(*path));
+      if (const auto path = graph.path(subsystem, vertex))
+        choices.push_back(*path +
+                          (std::ranges::empty(graph.children(subsystem, vertex)) ? "" : "/"));
     };
     if (at_top && graph.root(subsystem) != no_vertex) add(graph.root(subsystem));
     for (const VertexId parent : parents)
       std::ranges::for_each(graph.children(subsystem, parent), add);
+  }
+}
+
+// Of the nodes, and of the racks and switches above them.
+void add_names(const Ledger& ledger, Choices& choices) {
+  const Tree& tree = ledger.tree();
+  for (TreePosition position = root_position; position < tree.end(root_position);) {
+    const SubtreeClass& subtree = tree.class_of(position);
+    if (subtree.is_node || subtree.has_nodes)
+      choices.push_back(ledger.graph().name(tree.vertex(position)));
+    position = subtree.has_nodes ? tree.next(position) : tree.after(position);
   }
 }
 
@@ -59,10 +72,14 @@ void add_choices(const Engine& engine, std::string_view parameter, std::string_v
   } else if (parameter == "--json") {
     if (word.starts_with('-')) choices.emplace_back(parameter);
     add_choices(engine, "JOBSPEC", word, choices);
+    if (!word.empty()) add_choices(engine, "ID", word, choices);
   } else if (parameter == "FILE" || parameter == "JOBSPEC") {
     add_files(word, choices);
-  } else if (parameter == "PATH") {
-    add_paths(engine.graph(), word, choices);
+  } else if (parameter == "PATH" || parameter == "NODES") {
+    if (word.empty() || word.starts_with('/'))
+      add_paths(engine.graph(), word, choices);
+    else
+      add_names(engine.ledger(), choices);
   } else if (!parameter.empty() && std::islower(parameter.front())) {
     choices.emplace_back(parameter);
   }
@@ -91,8 +108,7 @@ Completion complete(const Engine& engine, std::string_view line) {
   std::string insertion(first.begin() + std::ssize(word),
                         std::ranges::mismatch(first, choices.back()).in1);
   // A folder or a vertex may have more beneath it.
-  if (choices.size() == 1 && !first.ends_with('/') && !parameters.starts_with("PATH"))
-    insertion += ' ';
+  if (choices.size() == 1 && !first.ends_with('/')) insertion += ' ';
   return {std::move(insertion), std::move(choices)};
 }
 

@@ -2,13 +2,17 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
+
 #include "match/explain/explanation.hpp"
 #include "match/shape.hpp"
 #include "resource/limits.hpp"
 #include "resource/text/file.hpp"
 #include "resource/text/names.hpp"
+#include "resource/text/number.hpp"
 #include "utils/shell/arguments.hpp"
 #include "utils/shell/blocks.hpp"
+#include "utils/shell/job_table.hpp"
 #include "utils/shell/job_words.hpp"
 
 namespace canopy::shell {
@@ -91,6 +95,23 @@ Answer answer_to_update(Shell& shell, JobId job, const SetReader& reader, Source
   return {Verdict::no_match, job};
 }
 
+// A jobspec may be in a file whose name is a number.
+bool names_a_job(const JobWords& words) {
+  std::error_code absent;
+  return words.is_plain_file() && parse_digits(words.name) &&
+         !std::filesystem::is_regular_file(words.name, absent);
+}
+
+void explain_job(Shell& shell, JobId job, bool wants_json) {
+  const Explanation explanation = shell.engine().explain_job(job);
+  const JobRecord& record = shell.engine().job(job);
+  std::string& results = shell.console().results();
+  if (!wants_json && record.state == JobState::reserved)
+    results +=
+        fmt::format("Job {} is reserved for {}.\n", number_of(job), seconds_of(record.start));
+  results += wants_json ? as_json(explanation) : as_text(explanation);
+}
+
 void print_record(Shell& shell, const JobRecord& record) {
   shell.console().out() += fmt::format(
       "INFO: {}, {}, {}, {}, {:g}\n", number_of(record.id), name_of(record.state),
@@ -114,6 +135,7 @@ void run_explain(Shell& shell, Args args) {
   std::vector<std::string_view> rest(args.begin(), args.end());
   const bool wants_json = std::erase(rest, "--json") > 0;
   const JobWords words = only_job(rest, "explain");
+  if (names_a_job(words)) return explain_job(shell, job_id(words.name), wants_json);
   const std::optional<OpenJob> job = open_job(shell, words);
   if (!job) return;
   try {
@@ -169,6 +191,11 @@ void run_partial_cancel(Shell& shell, Args args) {
   shell.engine().cancel_part(job, reader, NamedFile(args[2], limits::machine_bytes).source());
   if (shows_stats)
     print_cancel_stats(shell, "PARTIAL CANCEL", claims, claim_count(shell.engine(), job));
+}
+
+void run_jobs(Shell& shell, Args args) {
+  for (const std::string_view word : args) one_of(word, "word", {"all"});
+  shell.console().out() += job_table(shell.engine(), /*with_past=*/!args.empty());
 }
 
 void run_info(Shell& shell, Args args) { print_record(shell, shell.engine().job(job_id(args[0]))); }

@@ -12,6 +12,7 @@ void run_cat(Shell& shell, Args args);
 void run_update(Shell& shell, Args args);
 void run_cancel(Shell& shell, Args args);
 void run_partial_cancel(Shell& shell, Args args);
+void run_jobs(Shell& shell, Args args);
 void run_info(Shell& shell, Args args);
 void run_list(Shell& shell, Args args);
 void run_stat(Shell& shell, Args args);

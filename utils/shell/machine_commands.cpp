@@ -6,6 +6,7 @@
 #include "resource/text/duration.hpp"
 #include "resource/text/file.hpp"
 #include "resource/text/split.hpp"
+#include "utils/lookup.hpp"
 #include "utils/shell/arguments.hpp"
 #include "utils/shell/blocks.hpp"
 
@@ -14,11 +15,16 @@ namespace {
 
 // Scripts know the reply to an unknown path in two spellings.
 std::vector<VertexId> find_or_refuse(Shell& shell, std::string_view path,
-                                     std::string_view could_not = "Could not") {
-  std::vector<VertexId> vertices = shell.engine().graph().find_path(path);
-  if (vertices.empty())
-    shell.refuse(fmt::format("{} find path {} in resource graph.", could_not, path));
-  return vertices;
+                                     std::string_view could_not = "Could not") try {
+  return vertices_named(shell.engine().ledger(), path);
+} catch (const NoSuchVertex& unknown) {
+  shell.refuse(fmt::format("{} find path {} in resource graph.", could_not, unknown.word));
+  return {};
+}
+
+// A reply calls a vertex by the path that was given, or else by its own name.
+std::string called(const Graph& graph, VertexId vertex, std::string_view given) {
+  return given.find('/') == std::string_view::npos ? graph.name(vertex) : std::string(given);
 }
 
 }  // namespace
@@ -47,10 +53,10 @@ void run_set_status(Shell& shell, Args args) {
 }
 
 void run_get_status(Shell& shell, Args args) {
-  for (const VertexId vertex : find_or_refuse(shell, args[0])) {
-    const bool up = shell.engine().graph().status(vertex) == Status::up;
-    shell.console().results() += fmt::format("{} is {}\n", args[0], up ? "up" : "down");
-  }
+  const Graph& graph = shell.engine().graph();
+  for (const VertexId vertex : find_or_refuse(shell, args[0]))
+    shell.console().results() += fmt::format("{} is {}\n", called(graph, vertex, args[0]),
+                                             graph.status(vertex) == Status::up ? "up" : "down");
 }
 
 void run_maintenance(Shell& shell, Args args) {
@@ -69,13 +75,16 @@ void run_set_property(Shell& shell, Args args) {
 
 void run_get_property(Shell& shell, Args args) {
   const Graph& graph = shell.engine().graph();
-  for (const VertexId vertex : find_or_refuse(shell, args[0])) {
+  const std::vector<VertexId> vertices = find_or_refuse(shell, args[0]);
+  for (const VertexId vertex : vertices) {
     std::string& results = shell.console().results();
+    const std::string name = called(graph, vertex, args[0]);
     if (graph.properties(vertex).empty())
-      results += fmt::format("No properties were found for {} (vtx's uniq_id={}).\n", args[0],
+      results += fmt::format("No properties were found for {} (vtx's uniq_id={}).\n", name,
                              graph.uniq_id(vertex));
+    const std::string whose = vertices.size() > 1 && name != args[0] ? name + ": " : "";
     for (const auto& [key, value] : graph.properties(vertex))
-      results += fmt::format("{}={}\n", key, value);
+      results += fmt::format("{}{}={}\n", whose, key, value);
   }
 }
 

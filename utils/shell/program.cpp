@@ -21,7 +21,11 @@ constexpr std::int64_t largest_size_hint = 2'000'000;
 Engine start_engine(const Options& options) {
   if (!options.state_file) return Engine::from_file(options.machine_file, options.engine);
   const std::string state = read_file(*options.state_file, limits::machine_bytes, FileUse::state);
-  Engine engine = Engine::from_saved_state({*options.state_file, state}, options.engine.verify);
+  writer_named(options.engine.match_format);  // a slip in it is no fault of the file's
+  std::optional<std::string> format;
+  if (options.given.contains("match-format")) format = options.engine.match_format;
+  Engine engine =
+      Engine::from_saved_state({*options.state_file, state}, options.engine.verify, format);
   require_agreement(options, engine.options());
   return engine;
 }
@@ -64,7 +68,7 @@ ExitStatus run_session(const Options& options, Descriptors descriptors, Console&
 
   if (dump_file) {
     std::string text;
-    dumper.dump(engine.graph(), text);
+    dumper.dump(engine.ledger(), text);
     write_file(*dump_file, text);
   }
   // Scripts on standard input rely on status 0 after a failed command.

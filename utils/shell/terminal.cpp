@@ -9,11 +9,11 @@
 #include <cstdio>
 
 #include "utils/shell/completion.hpp"
+#include "utils/shell/history.hpp"
 
 namespace canopy::shell {
 namespace {
 
-constexpr int remembered_lines = 1000;
 constexpr std::size_t most_choices_shown = 100;
 
 // While it lives, Ctrl-C interrupts a read and does not end the program.
@@ -42,10 +42,7 @@ void show_choices(const std::vector<std::string>& choices) {
 class Terminal final : public Input {
  public:
   Terminal(const Engine& engine, Console& console) : engine_(engine), console_(console) {
-    if (!history_ || !editor_) throw std::bad_alloc();
-    HistEvent event;
-    history(history_.get(), &event, H_SETSIZE, remembered_lines);
-    history(history_.get(), &event, H_SETUNIQUE, 1);
+    if (!editor_) throw std::bad_alloc();
     EditLine* editor = editor_.get();
     el_set(editor, EL_CLIENTDATA, this);
     el_set(editor, EL_EDITOR, "emacs");
@@ -71,8 +68,7 @@ class Terminal final : public Input {
       console_.out() += '\n';
       return interrupted ? std::optional<std::string_view>("") : std::nullopt;
     }
-    HistEvent event;
-    if (length > 1) history(history_.get(), &event, H_ENTER, line);
+    if (length > 1) history_.add(line);
     return line;
   }
 
@@ -96,7 +92,7 @@ class Terminal final : public Input {
 
   const Engine& engine_;
   Console& console_;
-  std::unique_ptr<History, void (*)(History*)> history_{history_init(), history_end};
+  LineHistory history_;
   std::unique_ptr<EditLine, void (*)(EditLine*)> editor_{
       el_init("resource-query", stdin, stdout, stderr), el_end};
 };

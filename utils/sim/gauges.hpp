@@ -6,6 +6,7 @@
 
 #include "utils/sim/capacity.hpp"
 #include "utils/sim/history.hpp"
+#include "utils/sim/stranded_gpus.hpp"
 #include "utils/sim/wait_reasons.hpp"
 
 namespace canopy::sim {
@@ -13,7 +14,8 @@ namespace canopy::sim {
 class Gauges {
  public:
   Gauges(const Options& options, const Machine& machine, const Outcome& outcome,
-         Scheduler& scheduler, const Requests& requests, const Capacity& capacity)
+         Scheduler& scheduler, const Requests& requests, const Capacity& capacity,
+         const NodeNumbers& numbers)
       : log_(*outcome.log),
         scheduler_(scheduler),
         requests_(requests),
@@ -21,7 +23,10 @@ class Gauges {
         keeps_history_(options.keeps_history),
         names_(types_that_count(machine, log_)),
         uses_(names_.size()),
-        history_(names_, std::ranges::min(outcome.arrivals), keeps_history_) {}
+        history_(names_, std::ranges::min(outcome.arrivals), keeps_history_),
+        stranded_(cluster_, numbers, requests, log_),
+        changes_(machine.changes),
+        node_count_(numbers.nodes().size()) {}
 
   // What came before is not known.
   void begin_at(Time time) { history_ = History(names_, time, keeps_history_); }
@@ -37,7 +42,7 @@ class Gauges {
           capacity_.withheld(types_[i]) + cluster_.in_maintenance_now(types_[i]);
       uses_[i] = {double(booked - withheld), double(size - withheld)};
     }
-    history_.record(end, waiting.size(), uses_);
+    history_.record(end, waiting.size(), uses_, stranded_.counts() ? stranded_now() : 0);
     if (keeps_history_ && !waiting.empty()) sample(waiting);
   }
 
@@ -52,10 +57,16 @@ class Gauges {
     waits_[cause] += double(since_arrival.count());
   }
 
+  void note_changed(std::span<const NodeRun> nodes) {
+    for (const NodeRun run : nodes) stranded_.note_changed(run);
+  }
   void note_job_ended() { history_.note_job_ended(); }
 
   void write_into(Outcome& outcome) const {
     history_.append_utilisation(outcome.totals);
+    if (stranded_.counts())
+      outcome.totals.push_back(
+          {"stranded_gpus", "mean GPUs stranded", Figure::Unit::ratio, history_.mean_stranded()});
     if (!keeps_history_) return;
     outcome.series = history_.series();
     for (const auto& [cause, seconds] : waits_) outcome.waits.push_back({cause, seconds});
@@ -75,6 +86,15 @@ class Gauges {
         std::ranges::any_of(log.demands, may_take_memory))
       names.emplace_back("memory");
     return names;
+  }
+
+  double stranded_now() {
+    for (; !changes_.empty() && changes_.front().time < capacity_.next_change();
+         changes_ = changes_.subspan(1))
+      stranded_.note_changed({changes_.front().node});
+    if (std::exchange(maintenance_edge_, cluster_.next_maintenance_edge()) <= cluster_.now())
+      stranded_.note_changed({0, node_count_});
+    return stranded_.now();
   }
 
   // The queue is sampled each time that the waiting has grown by a small share, so the number of
@@ -104,6 +124,10 @@ class Gauges {
   std::vector<TypeId> types_;  // elastic blocks bring theirs only when the first is up
   std::vector<History::Use> uses_;
   History history_;
+  StrandedGpus stranded_;
+  std::span<const CapacityChange> changes_;  // that it has not been told of
+  std::uint32_t node_count_;
+  Time maintenance_edge_ = horizon;
   std::minstd_rand draws_;
   double sampled_ = 0;
   std::map<std::string, double> waits_;

@@ -29,8 +29,9 @@ void History::Sums::add(double length, std::size_t queued, std::span<const Use> 
   }
 }
 
-void History::record(Time end, std::size_t waiting, std::span<const Use> uses) {
+void History::record(Time end, std::size_t waiting, std::span<const Use> uses, double stranded) {
   if (end <= now_) return;
+  stranded_ += double((end - now_).count()) * stranded;
   sums_.add(double((end - now_).count()), waiting, uses);
   while (keeps_series_ && end > start_ + step_ * Amount{most_steps}) double_the_step();
   while (keeps_series_ && now_ < end) {

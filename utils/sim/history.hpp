@@ -14,16 +14,20 @@ class History {
   History(std::vector<std::string> types, Time start, bool keeps_series);
 
   // The state from the end of the last stretch until `end`, with one Use for each type.
-  void record(Time end, std::size_t waiting, std::span<const Use> uses);
+  void record(Time end, std::size_t waiting, std::span<const Use> uses, double stranded);
   // What is recorded after the last such call does not count.
   void note_job_ended() {
     counted_ = sums_.uses;
+    counted_stranded_ = stranded_;
     last_end_ = now_;
   }
 
   // Seconds that jobs have waited so far.
   double waited() const { return sums_.waiting; }
   void append_utilisation(std::vector<Figure>& totals) const;
+  double mean_stranded() const {
+    return last_end_ > start_ ? counted_stranded_ / double((last_end_ - start_).count()) : 0;
+  }
   Series series() const;
 
  private:
@@ -42,6 +46,7 @@ class History {
   bool keeps_series_;
   Sums sums_;
   std::vector<Use> counted_;
+  double stranded_ = 0, counted_stranded_ = 0;  // in GPU-seconds
   Duration step_{1};
   std::vector<Sums> steps_;
 };

@@ -121,20 +121,13 @@ Machine read_machine(const Options& options, const JobLog& log) {
     std::vector<NodeRecord> pool{{"pool", *processors * hundredths_in_one}};
     return {.graph = graph_of(pool, true), .file = "the pool", .records = pool, .is_pool = true};
   }
-  if (is_node_list(file)) {
-    auto [records, unused] = read_nodes(file);
-    if (!pools_gpus) require_few_devices(file, records);
-    Graph graph = graph_of(records, pools_gpus);
-    return {.graph = std::move(graph),
-            .file = file,
-            .records = std::move(records),
-            .unused_node_columns = std::move(unused)};
-  }
+  const Input input = options.input(file);
+  if (is_node_list(file)) return machine_of_nodes(input, pools_gpus);
   if (pools_gpus || !options.capacity.empty())
     throw InputError(file, fmt::format("{} needs a list of nodes as the machine, whose CPUs and "
                                        "GPUs can be divided at will",
                                        pools_gpus ? "gpu_shares pooled" : "capacity"));
-  const std::string text = read_file(file, limits::machine_bytes);
+  const std::string text = input.text ? *input.text : read_file(file, limits::machine_bytes);
   const Reader& reader = reader_for_file(file);
   if (reader.name == "slurm")
     return slurm_machine(file, read_slurm_site({file, text}), log, !options.maintenance.empty());
@@ -167,13 +160,23 @@ bool add_unbounded(Graph& graph, std::string_view type, std::string_view unit) {
 
 }  // namespace
 
+Machine machine_of_nodes(const Input& input, bool pools_gpus) {
+  auto [records, unused] = read_nodes(input);
+  if (!pools_gpus) require_few_devices(input.path, records);
+  Graph graph = graph_of(records, pools_gpus);
+  return {.graph = std::move(graph),
+          .file = input.path,
+          .records = std::move(records),
+          .unused_node_columns = std::move(unused)};
+}
+
 Machine load_machine(const Options& options, const JobLog& log) {
   Machine machine = read_machine(options, log);
   if (options.blocks) return machine;
   if (!options.maintenance.empty() && !machine.places)
     machine.places.emplace(machine.graph, *machine.graph.find_subsystem(containment));
   if (!options.capacity.empty()) {
-    auto [changes, unused] = read_capacity(options.capacity, machine.records);
+    auto [changes, unused] = read_capacity(options.input(options.capacity), machine.records);
     machine.changes = std::move(changes);
     machine.unused_capacity_columns = std::move(unused);
   }

@@ -30,6 +30,9 @@ struct Machine {
   std::optional<NamedPlaces> places;
 };
 
+// From a list of nodes, whose cores, GPUs and memory are divisible. Throws InputError.
+Machine machine_of_nodes(const Input& input, bool pools_gpus = false);
+
 // Throws InputError, also for options that do not suit this machine.
 Machine load_machine(const Options& options, const JobLog& log);
 

@@ -11,7 +11,6 @@
 #include "resource/text/file.hpp"
 #include "resource/text/names.hpp"
 #include "utils/sim/logs/numbers.hpp"
-#include "utils/sim/logs/sacct_values.hpp"
 #include "utils/sim/simulate.hpp"
 #include "utils/sim/totals.hpp"
 #include "utils/sim/victims.hpp"
@@ -76,11 +75,9 @@ void set_node_order(Options& options, Name key, Text value) {
 // A sweep needs a word for the run that does without.
 bool is_none(Text value) { return value.empty() || value == "none"; }
 
-// As in 24h, or as Slurm writes it. A bare number is seconds.
 Duration length(Name key, Text value) try {
-  if (value.find_first_of(":-") == std::string::npos) return parse_duration(value);
-  return sacct::parse_configured_time(value).value();
-} catch (const std::exception&) {
+  return parse_duration(value);
+} catch (const InputError&) {
   must_be(key, "a time such as 90, 30m, 24h, 7d or 1-12:00:00", value);
 }
 
@@ -305,7 +302,7 @@ Settings describe(const Options& options) {
   add(options.load != 1, "load", options.load);
   add(!options.queue_key, "queue_order", options.queue_order);
   add(true, "backfill", options.backfill);
-  add(true, "match_policy", options.match_policy);
+  add(!options.ranking.key, "match_policy", options.match_policy);
   add(options.match_policy == "random", "rng", options.rng);
   add(options.gpu_type_match != "exact", "gpu_type_match", options.gpu_type_match);
   add(options.gpu_shares != "device", "gpu_shares", options.gpu_shares);

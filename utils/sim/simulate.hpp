@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "match/schedule/cluster.hpp"
 #include "match/schedule/priority/orders.hpp"
 #include "resource/error.hpp"
 #include "utils/sim/logs/records.hpp"
@@ -30,6 +31,8 @@ struct BlockOptions {
 // The choices of one run.
 struct Options {
   std::string jobs, machine, capacity;  // paths
+  // Texts in memory, by the names that stand for them in place of paths.
+  std::map<std::string, std::shared_ptr<const std::string>> texts;
   JobLogOptions log;
   std::optional<Amount> processors;
   double load = 1;
@@ -38,6 +41,7 @@ struct Options {
   QueueKey queue_key;  // if set, it stands in for queue_order; a sweep calls it from its threads
   std::string backfill = "easy";
   std::string match_policy = "lonode";
+  NodeRanking ranking;  // likewise for match_policy
   std::uint64_t rng = 0;
   std::string gpu_type_match = "exact", gpu_shares = "device", victim_order = "none";
   std::optional<BlockOptions> blocks;
@@ -55,6 +59,9 @@ struct Options {
   bool keeps_history = false;  // fill Outcome::series and Outcome::waits
 
   std::set<std::string, std::less<>> given;  // the keys that no default or preset has set
+  Input input(const std::string& path) const {
+    return {path, texts.contains(path) ? texts.at(path) : nullptr};
+  }
   bool insists_on_gpu_models() const {
     return given.contains("gpu_type_match") && gpu_type_match != "any";
   }
@@ -159,8 +166,9 @@ struct Outcome {
   bool has_mhz = false;
 
   // In order: jobs, finished, avg_jct, avg_wait, p95_wait, avg_bounded_slowdown, makespan, then
-  // utilisation_TYPE for each type, then those of the choices in force, such as evictions. Last
-  // come recorded_avg_wait and wait_rank_correlation, if the log records starts.
+  // utilisation_TYPE for each type, stranded_gpus if jobs take GPUs, then those of the choices in
+  // force, such as evictions. Last come recorded_avg_wait and wait_rank_correlation, if the log
+  // records starts.
   std::vector<Figure> totals;
   // The log has its own tallies, of what does not depend on the machine.
   std::vector<JobTally> never_ran;     // "3 that follow a job that never ran"
@@ -192,6 +200,47 @@ Outcome simulate(const Options& options, const Observer& observer = {});
 // For a log and a machine that are at hand.
 Outcome simulate(const Options& options, std::shared_ptr<const JobLog> log, const Machine& machine,
                  const Observer& observer = {});
+
+// What has happened in one second. Jobs are positions in the log.
+struct Instant {
+  Time time = epoch;
+  std::vector<std::uint32_t> ended, queued, started, evicted;
+};
+
+class Simulation;
+
+// A run that goes from one instant to the next, and can be looked at in between. Once a step has
+// thrown, it can only be looked at.
+class Replay {
+ public:
+  // Reads the files that the options name.
+  explicit Replay(const Options& options, Observer observer = {});
+  ~Replay();
+
+  // Nothing once the run is over.
+  std::optional<Time> next_time();
+  // Goes to that time. The result lasts until the next step.
+  const Instant& step();
+  // Takes the steps that are left.
+  std::shared_ptr<const Outcome> finish();
+
+  Time now() const;
+  const Cluster& cluster() const;
+  // It has the log, and the times of the jobs that have started, but as yet no totals.
+  const Outcome& outcome() const;
+  // Both by rising position. The ledger has a job under its position.
+  std::vector<std::uint32_t> waiting() const;
+  std::vector<std::uint32_t> running() const;
+  // "too few free gpus". Throws InputError for a job that does not wait.
+  std::string why_waits(std::uint32_t job);
+
+ private:
+  void begin_step();
+
+  std::unique_ptr<const Machine> machine_;
+  std::unique_ptr<Simulation> simulation_;
+  bool is_in_a_step_ = false, is_summed_up_ = false;
+};
 
 // One option, and the values that a sweep gives it.
 struct Axis {

@@ -78,7 +78,9 @@ void Sweep::load_inputs(Run& run) const {
     run.machine = other.machine;
     return;
   }
-  if (!run.log) run.log = std::make_shared<JobLog>(read_jobs(run.options.jobs, run.options.log));
+  if (!run.log)
+    run.log =
+        std::make_shared<JobLog>(read_jobs(run.options.input(run.options.jobs), run.options.log));
   run.machine = std::make_shared<Machine>(load_machine(run.options, *run.log));
 }
 
@@ -113,11 +115,6 @@ std::vector<Outcome> Sweep::run(unsigned threads, const Observer& observer) cons
   for (const std::exception_ptr& error : errors)
     if (error) std::rethrow_exception(error);
   return outcomes;
-}
-
-Outcome simulate(const Options& options, const Observer& observer) {
-  const auto log = std::make_shared<const JobLog>(read_jobs(options.jobs, options.log));
-  return simulate(options, log, load_machine(options, *log), observer);
 }
 
 }  // namespace canopy::sim

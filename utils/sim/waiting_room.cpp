@@ -49,9 +49,10 @@ void WaitingRoom::require_column(std::string_view name) const {
                      fmt::format("{} is empty, and this queue order needs it", name));
 }
 
-double WaitingRoom::key_of(std::uint32_t job) const {
+double WaitingRoom::key_of(std::uint32_t job, Time now) {
   const LoggedJob& logged = log_.jobs[job];
   const Demand& demand = log_.demands[logged.demand];
+  const Owner& owner = log_.owners[logged.owner];
   JobFacts facts{.id = logged.id,
                  .submit = arrivals_[job],
                  .ready = tickets_[job].ready,
@@ -61,17 +62,29 @@ double WaitingRoom::key_of(std::uint32_t job) const {
                  .cpus = double(demand.cpus) / hundredths_in_one,
                  .gpus = double(demand.gpus) / hundredths_in_one,
                  .memory = double(demand.memory),
-                 .is_critical = critical_test_.is_critical(logged.estimate)};
+                 .is_critical = critical_test_.is_critical(logged.estimate),
+                 .user = owner.user,
+                 .account = owner.account,
+                 .partition = owner.partition,
+                 .qos = owner.qos,
+                 .clock = now};
   for (const Column& column : columns)
     if (!(log_.*column.cells).empty()) facts.*column.fact = (log_.*column.cells)[job];
-  return key_(facts);
+  const double key = key_(facts);
+  if (facts.has_told_the_time) ageing_[job] = now;
+  return key;
+}
+
+void WaitingRoom::follow_the_clock(Time now) {
+  for (const auto& [job, as_of] : ageing_)
+    if (as_of != now) scheduler_.handle(now, event::Reprioritise{JobId{job}, key_of(job, now)});
 }
 
 void WaitingRoom::submit(std::uint32_t job, Time now) {
   const LoggedJob& logged = log_.jobs[job];
   tickets_[job].ready = now;
   enter(job);
-  event::Submit submit{JobId{job}, requests_[logged].request, logged.estimate, key_of(job)};
+  event::Submit submit{JobId{job}, requests_[logged].request, logged.estimate, key_of(job, now)};
   if (has_rules_) {
     submit.owner = site_.owner_of(log_, logged);
     submit.size = size_of(log_.demands[logged.demand]);
@@ -87,7 +100,7 @@ void WaitingRoom::submit(std::uint32_t job, Time now) {
 
 void WaitingRoom::requeue(std::uint32_t job, Time now) {
   enter(job);
-  scheduler_.handle(now, event::Reprioritise{JobId{job}, key_of(job)});
+  scheduler_.handle(now, event::Reprioritise{JobId{job}, key_of(job, now)});
   scheduler_.handle(now, event::Requeue{JobId{job}});
 }
 
@@ -106,6 +119,7 @@ void WaitingRoom::leave(std::uint32_t job) {
   const std::uint32_t index = tickets_[job].index;
   tickets_[jobs_[index] = jobs_.back()].index = index;
   jobs_.pop_back();
+  ageing_.erase(job);
   if (follows_critical_test_) by_estimate_.erase({log_.jobs[job].estimate, job});
 }
 
@@ -117,7 +131,7 @@ void WaitingRoom::note_finished(std::uint32_t job, Time now) {
   const auto [low, high] = std::minmax({before, critical_test_.threshold()});
   for (auto each = by_estimate_.lower_bound({low + Duration{1}, 0});
        each != by_estimate_.end() && each->first <= high; ++each)
-    scheduler_.handle(now, event::Reprioritise{JobId{each->second}, key_of(each->second)});
+    scheduler_.handle(now, event::Reprioritise{JobId{each->second}, key_of(each->second, now)});
 }
 
 }  // namespace canopy::sim

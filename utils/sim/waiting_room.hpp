@@ -1,7 +1,8 @@
 // The jobs of a log that wait. It submits each with the key that the queue order gives it, and
-// keeps the keys in step with the critical test.
+// keeps the keys in step with the critical test and the clock.
 #pragma once
 
+#include <map>
 #include <set>
 
 #include "match/schedule/priority/orders.hpp"
@@ -29,6 +30,8 @@ class WaitingRoom {
   void cancel(std::uint32_t job, Time now);
   void leave(std::uint32_t job);
   void note_finished(std::uint32_t job, Time now);
+  // Renews the keys that go by the time.
+  void follow_the_clock(Time now);
 
  private:
   struct Ticket {
@@ -37,7 +40,7 @@ class WaitingRoom {
   };
 
   void require_column(std::string_view name) const;
-  double key_of(std::uint32_t job) const;
+  double key_of(std::uint32_t job, Time now);
   void enter(std::uint32_t job);
 
   const JobLog& log_;
@@ -52,6 +55,7 @@ class WaitingRoom {
   CriticalTest critical_test_;
   std::vector<Ticket> tickets_;  // by job
   std::vector<std::uint32_t> jobs_;
+  std::map<std::uint32_t, Time> ageing_;  // the jobs whose keys go by the time, and as of when
   std::set<std::pair<Duration, std::uint32_t>> by_estimate_;  // if keys follow the critical test
 };
 

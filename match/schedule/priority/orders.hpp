@@ -22,6 +22,15 @@ struct JobFacts {
   double cpus = 0, gpus = 0, memory = 0;  // for each instance; memory is in MiB
   double user_dur = unknown, group_dur = unknown, group_gpu_dur = unknown, priority = unknown;
   bool is_critical = false;
+  std::string_view user{}, account{}, partition{}, qos{};  // empty if the log does not say
+
+  // An order that asks for the time is asked about the job again before each pass.
+  Time now() const {
+    has_told_the_time = true;
+    return clock;
+  }
+  Time clock{};
+  mutable bool has_told_the_time = false;
 };
 
 // A job whose key is NaN comes last.

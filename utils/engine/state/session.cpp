@@ -81,6 +81,7 @@ std::vector<SavedOption> saved_options(const EngineOptions& options) {
 }  // namespace state
 
 std::string Engine::saved_state() const {
+  if (options_.ranking.key) throw InputError("a policy that is a function cannot be saved");
   state::Encoder out;
   state::put_options(options_, out);
   state::put_machine(graph(), out);
@@ -92,12 +93,14 @@ std::string Engine::saved_state() const {
   return state::sealed(out.bytes());
 }
 
-Engine Engine::from_saved_state(Source file, bool verify) try {
+Engine Engine::from_saved_state(Source file, bool verify,
+                                std::optional<std::string> match_format) try {
   const Stopwatch loading;
   state::Decoder in(state::unsealed(file.text));
   try {
     EngineOptions options = state::take_options(in);
     options.verify = verify;
+    if (match_format) options.match_format = std::move(*match_format);
     Engine engine = from_graph("the machine", state::take_machine(in), std::move(options));
     engine.jobs_ = state::take_jobs(in, engine.cluster_);
     engine.counter_ = JobId{in.integer()};

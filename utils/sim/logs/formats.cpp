@@ -80,9 +80,9 @@ const Format& format_of(const std::string& path, const LineReader& lines,
 
 }  // namespace
 
-JobLog read_jobs(const std::string& path, const JobLogOptions& options) {
-  LineReader lines(path);
-  const Format& format = format_of(path, lines, options);
+JobLog read_jobs(const Input& input, const JobLogOptions& options) {
+  LineReader lines(input);
+  const Format& format = format_of(input.path, lines, options);
   if (!options.columns.empty() && format.read != read_sacct)
     throw InputError(fmt::format("--columns is for sacct output, not for {}", format.name));
   if (options.is_snapshot && format.read != read_sacct)

@@ -17,8 +17,6 @@
 namespace canopy::sim {
 namespace {
 
-constexpr std::size_t block_bytes = 128 << 10;
-
 std::string failure(int zlib_status) {
   if (zlib_status == Z_BUF_ERROR) return "the gzip data ends too early";
   if (zlib_status == Z_DATA_ERROR) return "the gzip data is damaged";
@@ -34,12 +32,17 @@ std::string extension_of(std::string_view path) {
   return dot == std::string::npos || name[dot] == '/' ? "" : name.substr(dot);
 }
 
-LineReader::LineReader(const std::string& path)
-    : file_(printable(path)), stream_(gzopen(path.c_str(), "rbe"), gzclose) {
-  if (!stream_) throw InputError(file_, failure(Z_ERRNO));
-  note_input(path);
-  gzbuffer(stream_.get(), block_bytes / 4);
-  read_more();
+LineReader::LineReader(const Input& input)
+    : file_(printable(input.path)), stream_(nullptr, gzclose), text_(input.text) {
+  if (text_) {
+    unread_ = *text_;
+  } else {
+    stream_.reset(gzopen(input.path.c_str(), "rbe"));
+    if (!stream_) throw InputError(file_, failure(Z_ERRNO));
+    note_input(input.path);
+    gzbuffer(stream_.get(), block_bytes / 4);
+    read_more();
+  }
   unread_ = without_bom(unread_);
   // Spreadsheets still offer "CSV (Macintosh)", whose lines end in a carriage return alone.
   if (std::ranges::count(unread_, '\r') > 0 && unread_.find('\n') == std::string_view::npos)
@@ -47,6 +50,7 @@ LineReader::LineReader(const std::string& path)
 }
 
 bool LineReader::read_more() {
+  if (!stream_) return false;
   const std::size_t kept = unread_.size();
   if (kept > 0) std::memmove(buffer_.data(), unread_.data(), kept);
   buffer_.resize(std::max(buffer_.size(), kept + block_bytes));

@@ -113,18 +113,18 @@ bool is_node_list(std::string_view path) {
   return extension == ".csv" || extension == ".tsv";
 }
 
-Rows<NodeRecord> read_nodes(const std::string& path) {
-  LineReader lines(path);
+Rows<NodeRecord> read_nodes(const Input& input) {
+  LineReader lines(input);
   const auto known = [&](const NodeDialect& dialect) { return header_in(lines, dialect).known; };
   return NodeList(lines, *std::ranges::max_element(node_dialects, {}, known)).read();
 }
 
-Rows<CapacityChange> read_capacity(const std::string& path, std::span<const NodeRecord> nodes) {
+Rows<CapacityChange> read_capacity(const Input& input, std::span<const NodeRecord> nodes) {
   std::unordered_map<std::string_view, std::uint32_t> index_of;
   for (std::uint32_t i = 0; i < nodes.size(); ++i) index_of.emplace(nodes[i].name, i);
 
   constexpr std::string_view names[] = {"time", "name", "cpus", "gpus"};
-  LineReader lines(path);
+  LineReader lines(input);
   Table table(lines, find_header(lines, names));
   const Column time = table.require("time"), name = table.require("name"),
                cpus = table.require("cpus"), gpus = table.require("gpus");

@@ -20,6 +20,16 @@ struct Jobspec;
 
 namespace canopy::sim {
 
+// A file, or a text in memory that goes by the name of one.
+struct Input {
+  Input(std::string path, std::shared_ptr<const std::string> text = {})
+      : path(std::move(path)), text(std::move(text)) {}
+  Input(const char* path) : path(path) {}
+
+  std::string path;
+  std::shared_ptr<const std::string> text;
+};
+
 // CPUs and GPUs are counted in hundredths.
 inline constexpr Amount hundredths_in_one = 100;
 
@@ -153,7 +163,7 @@ struct JobLogOptions {
   bool is_snapshot = false;  // only for sacct
 };
 
-JobLog read_jobs(const std::string& path, const JobLogOptions& options = {});
+JobLog read_jobs(const Input& input, const JobLogOptions& options = {});
 std::vector<std::string_view> job_formats();
 
 struct NodeRecord {
@@ -177,7 +187,7 @@ struct Rows {
 bool is_node_list(std::string_view path);
 // A nodes CSV or one of Alibaba's node lists, in file order. There is at least one node, and no two
 // have the same name.
-Rows<NodeRecord> read_nodes(const std::string& path);
+Rows<NodeRecord> read_nodes(const Input& input);
 
 struct CapacityChange {
   Time time;
@@ -186,6 +196,6 @@ struct CapacityChange {
 };
 
 // By rising time, and in file order within one. Only the name, cpus and gpus of a node are used.
-Rows<CapacityChange> read_capacity(const std::string& path, std::span<const NodeRecord> nodes);
+Rows<CapacityChange> read_capacity(const Input& input, std::span<const NodeRecord> nodes);
 
 }  // namespace canopy::sim

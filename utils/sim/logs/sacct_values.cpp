@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "resource/text/duration.hpp"
 #include "resource/text/names.hpp"
 #include "resource/text/split.hpp"
 #include "utils/sim/logs/numbers.hpp"
@@ -154,19 +155,8 @@ std::optional<Amount> parse_amount(std::string_view text, char unit) {
 }
 
 std::optional<Duration> parse_configured_time(std::string_view text) {
-  const auto [first, after_days] = cut_at(text, '-');
-  const std::string_view clock = after_days.value_or(first);
-  const auto colons = std::ranges::count(clock, ':');
-  double seconds = after_days ? 86400 * double(digits_up_to(first, longest).value_or(-1)) : 0;
-  bool is_sound = colons <= 2 && seconds >= 0;
-  double unit = after_days || colons == 2 ? 3600 : 60;
-  for_each_piece(clock, ':', [&](std::string_view piece) {
-    const auto number = digits_up_to(piece, longest);
-    is_sound &= number.has_value();
-    seconds += double(number.value_or(0)) * std::exchange(unit, unit / 60);
-  });
-  return is_sound && !clock.empty() ? std::optional(whole_seconds(std::min(seconds, longest)))
-                                    : std::nullopt;
+  const auto seconds = parse_slurm_time(text);
+  return seconds ? std::optional(whole_seconds(std::min(*seconds, longest))) : std::nullopt;
 }
 
 std::optional<double> parse_weight(std::string_view text) {

@@ -22,7 +22,7 @@ std::optional<Amount> parse_count(std::string_view text);
 std::optional<Amount> parse_amount(std::string_view text, char unit);
 
 // These three are for values as administrators write them.
-// "MINUTES", "MM:SS", "HH:MM:SS", "DD-HH", "DD-HH:MM" or "DD-HH:MM:SS".
+// As parse_slurm_time(), cut at 100 years.
 std::optional<Duration> parse_configured_time(std::string_view text);
 std::optional<double> parse_weight(std::string_view text);
 bool is_unlimited(std::string_view text);

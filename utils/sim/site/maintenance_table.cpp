@@ -25,10 +25,9 @@ Time moment_in(const Table& table, Column column, const JobLog& log) {
 
 }  // namespace
 
-void read_maintenance(const std::string& path, const JobLog& log, const Machine& machine,
-                      Site& site) {
+void read_maintenance(const Input& input, const JobLog& log, const Machine& machine, Site& site) {
   constexpr std::string_view names[] = {"start", "end", "nodes"};
-  LineReader lines(path);
+  LineReader lines(input);
   Table table(lines, find_header(lines, names));
   const Column start = table.require("start"), end = table.require("end"),
                nodes = table.require("nodes");

@@ -8,10 +8,9 @@ namespace canopy::sim {
 
 void read_slurm_policies(const SlurmSite& slurm, Site& site);
 // These two take the output of `sacctmgr -P`.
-void read_associations(const std::string& path, Site& site);
-void read_qos(const std::string& path, Site& site);
-void read_maintenance(const std::string& path, const JobLog& log, const Machine& machine,
-                      Site& site);
+void read_associations(const Input& input, Site& site);
+void read_qos(const Input& input, Site& site);
+void read_maintenance(const Input& input, const JobLog& log, const Machine& machine, Site& site);
 
 // Of the nodes at or beneath the vertex. A core counts for its size.
 JobSize size_beneath(const Graph& graph, VertexId top);

@@ -48,9 +48,9 @@ constexpr LimitColumn<QosRules> qos_limits[] = {
 template <class Rules>
 class RulesTable {
  public:
-  RulesTable(const std::string& path, std::span<const std::string_view> usual_names,
+  RulesTable(const Input& input, std::span<const std::string_view> usual_names,
              std::span<const LimitColumn<Rules>> limits, Site& site)
-      : lines_(path), table_(lines_, find_header(lines_, usual_names)), site_(site) {
+      : lines_(input), table_(lines_, find_header(lines_, usual_names)), site_(site) {
     for (const LimitColumn<Rules>& limit : limits) limits_.emplace_back(find(limit.names), &limit);
     const std::vector<std::string>& names = table_.header().names;
     for (std::size_t i = 0; i < names.size(); ++i) {
@@ -155,10 +155,10 @@ void order_by_depth(const std::string& path, std::vector<AssociationRow>& rows) 
 
 }  // namespace
 
-void read_associations(const std::string& path, Site& site) {
+void read_associations(const Input& input, Site& site) {
   constexpr std::string_view usual[] = {"Account", "User",      "Par Name", "ParentName",
                                         "Share",   "Partition", "MaxJobs"};
-  RulesTable<AssociationRules> table(path, usual, association_limits, site);
+  RulesTable<AssociationRules> table(input, usual, association_limits, site);
   const Column account = table->require("Account"), user = table->require("User"),
                parent = table.find({"Par Name", "ParentName"}),
                partition = table->find("Partition"),
@@ -188,14 +188,14 @@ void read_associations(const std::string& path, Site& site) {
           fmt::format("the file passes the limit of {} associations", limits::slurm_associations));
     rows.push_back({std::move(rules), table->line()});
   }
-  order_by_depth(path, rows);
+  order_by_depth(input.path, rows);
   for (AssociationRow& row : rows) site.rules.associations.push_back(std::move(row.rules));
 }
 
-void read_qos(const std::string& path, Site& site) {
+void read_qos(const Input& input, Site& site) {
   constexpr std::string_view usual[] = {"Name",      "Priority", "UsageFactor",
                                         "MaxJobsPU", "MaxWall",  "GrpTRES"};
-  RulesTable<QosRules> table(path, usual, qos_limits, site);
+  RulesTable<QosRules> table(input, usual, qos_limits, site);
   const Column name = table->require("Name"), priority = table->find("Priority"),
                usage_factor = table->find("UsageFactor");
   while (table->next_row()) {

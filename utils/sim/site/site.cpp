@@ -108,8 +108,8 @@ JobSize size_of(const Demand& demand) {
 Site load_site(const Options& options, const JobLog& log, const Machine& machine) {
   Site site;
   if (machine.site) read_slurm_policies(*machine.site, site);
-  if (!options.associations.empty()) read_associations(options.associations, site);
-  if (!options.qos.empty()) read_qos(options.qos, site);
+  if (!options.associations.empty()) read_associations(options.input(options.associations), site);
+  if (!options.qos.empty()) read_qos(options.input(options.qos), site);
   for (const auto& [name, partition] : site.rules.partitions)
     if (!partition.qos.empty() && !site.rules.qos.contains(partition.qos))
       site.not_modelled.insert("a partition's QOS that --qos does not list");
@@ -126,7 +126,8 @@ Site load_site(const Options& options, const JobLog& log, const Machine& machine
   };
   if (shares_count && std::ranges::none_of(log.owners, has_names))
     site.not_modelled.insert("fair share, since the log names no user or account");
-  if (!options.maintenance.empty()) read_maintenance(options.maintenance, log, machine, site);
+  if (!options.maintenance.empty())
+    read_maintenance(options.input(options.maintenance), log, machine, site);
   return site;
 }
 

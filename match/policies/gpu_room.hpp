@@ -1,0 +1,39 @@
+// GPU nodes and jobs in the three measures by which GPUs go to waste: cores, memory and GPUs.
+#pragma once
+
+#include <boost/container/small_vector.hpp>
+#include <compare>
+
+#include "match/policies/policy.hpp"
+
+namespace canopy {
+
+// A job's footprint, in thousandths of the machine's units.
+struct GpuShape {
+  Amount cores = 0, memory = 0, gpus = 0;
+
+  static GpuShape of(const Ledger& ledger, Footprint footprint);
+
+  Amount whole_gpus() const { return gpus / parts_per_unit; }
+  Amount share() const { return gpus % parts_per_unit; }  // of one further GPU
+
+  friend auto operator<=>(const GpuShape&, const GpuShape&) = default;
+};
+
+// What is free in one node, in thousandths. A node without cores or memory has no lack of them.
+// NOLINTNEXTLINE(bugprone-exception-escape): moving a small_vector allocates nothing.
+struct GpuRoom {
+  Amount cores = unlimited, memory = unlimited;
+  Amount unused = 0;                                // GPUs, counted whole
+  boost::container::small_vector<Amount, 8> holes;  // what is left of each GPU that is partly used
+
+  // It goes by the node's own planners, so it knows nothing of status or of a hold on the node.
+  static GpuRoom of(const Ledger& ledger, TreePosition node, Time time);
+
+  Amount free_gpus() const;
+  bool can_feed(const GpuShape& shape) const {
+    return shape.cores <= cores && shape.memory <= memory;
+  }
+};
+
+}  // namespace canopy
