@@ -62,6 +62,10 @@ function(canopy_room name)
   canopy_unify(canopy_${name})
 endfunction()
 
+# Linked so, a program loads only the code that it calls.
+add_compile_options(-ffunction-sections -fdata-sections)
+add_link_options(LINKER:--gc-sections)
+set(Boost_USE_STATIC_LIBS ON CACHE BOOL "Link Boost.Program_options into the programs")
 find_package(Boost 1.74 REQUIRED COMPONENTS program_options)
 find_package(fmt REQUIRED)
 find_package(PkgConfig REQUIRED)

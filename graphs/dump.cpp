@@ -44,7 +44,7 @@ class NumberedVertices {
 
 void dump_dot(const Ledger& ledger, const VertexSet& chosen, std::string& out) {
   const Graph& graph = ledger.graph();
-  const VertexStates states(ledger);
+  const VertexStates states(ledger, chosen);
   const NumberedVertices vertices(graph, chosen);
   const auto end = std::back_inserter(out);
   out += "digraph machine {\n";
@@ -131,7 +131,7 @@ void append_graphml_keys(std::string& out) {
 
 void dump_graphml(const Ledger& ledger, const VertexSet& chosen, std::string& out) {
   const Graph& graph = ledger.graph();
-  const VertexStates states(ledger);
+  const VertexStates states(ledger, chosen);
   const NumberedVertices vertices(graph, chosen);
   const auto end = std::back_inserter(out);
   out += "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";

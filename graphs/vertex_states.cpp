@@ -11,30 +11,32 @@ void append_item(std::string_view item, std::string& list) {
   list.append(list.empty() ? "" : "; ").append(item);
 }
 
-std::string hold_text(const Claim& claim) {
-  if (claim.hold == Hold::part) return fmt::format("{}", double(claim.part) / parts_per_unit);
-  return claim.hold == Hold::shared ? "shared" : "held";
+std::string booking_text(JobId job, const Claim& claim, Window window) {
+  std::string hold = claim.hold == Hold::shared ? "shared" : "held";
+  if (claim.hold == Hold::part) hold = fmt::format("{}", double(claim.part) / parts_per_unit);
+  return fmt::format("{} {} {}-{}",
+                     is_maintenance(job) ? "maintenance" : std::to_string(number_of(job)), hold,
+                     seconds_of(window.start),
+                     window.end == horizon ? "" : std::to_string(seconds_of(window.end)));
 }
 
 }  // namespace
 
-VertexStates::VertexStates(const Ledger& ledger) : ledger_(ledger) {
+VertexStates::VertexStates(const Ledger& ledger, const std::vector<bool>& chosen)
+    : ledger_(ledger) {
   std::map<JobId, const Plan*> plans;
   for (const auto& [job, booking] : ledger.bookings()) plans.emplace(job, &booking.plan);
   const Tree& tree = ledger.tree();
   for (const auto& [job, plan] : plans) {
-    const std::string name = is_maintenance(job) ? "maintenance" : std::to_string(number_of(job));
-    const Window window = plan->window;
-    const std::string times =
-        fmt::format("{}-{}", seconds_of(window.start),
-                    window.end == horizon ? std::string() : std::to_string(seconds_of(window.end)));
-    for_each_listed(tree, plan->claims, [&](const Claim& claim) {
-      append_item(fmt::format("{} {} {}", name, hold_text(claim), times),
-                  bookings_[tree.vertex(claim.place)]);
-    });
-    for (const Claim& claim : plan->claims)
-      if (claim.hold == Hold::whole && window.start <= ledger.now())
-        tree.for_each_in(claim.place, [&](TreePosition inner) { held_whole_.insert(inner); });
+    for (const Claim& claim : plan->claims) {
+      const auto note = [&, job = job, window = plan->window](TreePosition position) {
+        const VertexId vertex = tree.vertex(position);
+        if (!chosen[index_of(vertex)]) return;
+        append_item(booking_text(job, claim, window), bookings_[vertex]);
+        if (claim.hold == Hold::whole && window.start <= ledger.now()) held_whole_.insert(position);
+      };
+      claim.hold == Hold::whole ? tree.for_each_in(claim.place, note) : note(claim.place);
+    }
   }
 }
 

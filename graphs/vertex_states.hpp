@@ -15,7 +15,8 @@ class VertexStates {
  public:
   static constexpr std::array<std::string_view, 3> keys{"status", "bookings", "totals"};
 
-  explicit VertexStates(const Ledger& ledger);
+  // `chosen` is by vertex, and only those can be asked about.
+  VertexStates(const Ledger& ledger, const std::vector<bool>& chosen);
 
   // For each key in turn: "up", "1 held 0-3600; 2 0.5 3600-7200" and "core 4/32; gpu 0/4".
   std::array<std::string, keys.size()> of(VertexId vertex) const;

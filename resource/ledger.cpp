@@ -87,7 +87,7 @@ std::optional<std::pair<Time, JobId>> Ledger::first_end() const {
 void Ledger::commit(JobId job, Plan plan) { add(job, {std::move(plan)}); }
 
 void Ledger::adopt(JobId job, Plan plan) {
-  plan.claims = split_wholes(tree_, plan.claims, [](TreePosition) { return false; });
+  plan.claims = split_wholes(tree_, plan.claims);
   drop_later_aliases(tree_, plan.claims);
   has_idle_shares_ |= !idle_shares(plan.claims).empty();
   add(job, {std::move(plan), true});

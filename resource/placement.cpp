@@ -19,7 +19,7 @@ void merge(const Tree& tree, Claim& claim, const Claim& other) {
 void append_whole(const Tree& tree, TreePosition top,
                   const std::function<bool(TreePosition)>& splits, std::vector<Claim>& claims) {
   const SubtreeClass& subtree = tree.class_of(top);
-  const bool stays_whole = !subtree.is_leaf() && !subtree.multi_parent && !splits(top);
+  const bool stays_whole = !subtree.is_leaf() && !subtree.multi_parent && !(splits && splits(top));
   if (!stays_whole)
     tree.for_each_child(top,
                         [&](TreePosition child) { append_whole(tree, child, splits, claims); });

@@ -76,7 +76,7 @@ std::vector<Claim> arrange_claims(const Tree& tree, std::vector<Claim> claims);
 // The same claims, with each whole one for which `splits` holds replaced by a held one and whole
 // claims on its children, and so on downwards. Leaves and multi-parent subtrees always split.
 std::vector<Claim> split_wholes(const Tree& tree, std::span<const Claim> claims,
-                                const std::function<bool(TreePosition)>& splits);
+                                const std::function<bool(TreePosition)>& splits = {});
 
 // Drops the shared claims that have nothing held beneath them. If the claims are only some of
 // a plan's, `holds_more` says whether the others hold something beneath a position.

@@ -139,8 +139,7 @@ GivenSet read_jgf_set(const Graph& graph, const Tree& tree, Source source, JgfRo
                      "the set holds nothing: none of its vertices in the matched "
                      "subsystem is marked 'exclusive'");
   for (Claim& claim : claims) claim.place = routes.choose(tree, claim.place);
-  claims = split_wholes(tree, arrange_claims(tree, std::move(claims)),
-                        [](TreePosition) { return false; });
+  claims = split_wholes(tree, arrange_claims(tree, std::move(claims)));
   drop_later_aliases(tree, claims);
   return {claims, claims};
 }

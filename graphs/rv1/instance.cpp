@@ -104,8 +104,7 @@ std::vector<Claim> claims_of_execution(const Graph& graph, const Tree& tree,
     for (const TreePosition node :
          tree.index().nodes_of_ranks(graph, tree, idset_in(group.element->required("rank"))))
       claim_on_node(graph, tree, node, group, claims);
-  return split_wholes(tree, arrange_claims(tree, std::move(claims)),
-                      [](TreePosition) { return false; });
+  return split_wholes(tree, arrange_claims(tree, std::move(claims)));
 }
 
 }  // namespace canopy

@@ -58,6 +58,7 @@ EntryList EntryCompiler::compile_list(const JobspecEntries& written, const Entry
       });
 
   EntryList list;
+  list.entries.reserve(written.size());
   for (const JobspecEntry& each : written) {
     if (each.type != "slot")
       list.entries.push_back(compile_vertex(each, is_exclusive, spans_nodes));
@@ -147,6 +148,7 @@ Entry EntryCompiler::compile_vertex(const JobspecEntry& written, bool is_exclusi
 Entry EntryCompiler::compile_slot(const JobspecEntry& written, const Entry* parent) {
   Entry slot = start_entry(written, true);
   if (context_.flexible) slot.most_per_host = slot.target;
+  slot.with.entries.reserve(written.with.size());
   for (const JobspecEntry& each : written.with)
     slot.with.entries.push_back(compile_vertex(each, true));
   slot.with.is_plain = has_distinct_types(slot.with);

@@ -189,7 +189,9 @@ void FitAnalysis::finish(Entry& entry) const {
     fit.needs.clear();
     fit.has_the_types = fit.role != Role::none;
     if (fit.role == Role::none) continue;
-    for (const auto [type, amount] : fit.role == Role::wanted ? inside : with_itself) {
+    const std::vector<Total>& needs = fit.role == Role::wanted ? inside : with_itself;
+    fit.needs.reserve(needs.size());
+    for (const auto [type, amount] : needs) {
       if (const auto total = subtree.total_index(type))
         fit.needs.push_back({*total, amount});
       else

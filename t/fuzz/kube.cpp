@@ -35,7 +35,7 @@ void read_as_every_kind(const Value& object) {
   unless_refused([&] { node = read_node(object); });
   unless_refused([&] {
     const Pod pod = PodReader("canopy").read(object);
-    for (const auto& [name, amount] : pod.footprint.requests)
+    for (const auto& [name, amount] : pod.footprint->requests)
       assert(amount > 0 && amount <= more_than_any_node);
     if (pod.terms.rules && pod.terms.rules->nodes.select(node)) pod.terms.rules->nodes.score(node);
   });

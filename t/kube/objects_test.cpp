@@ -48,7 +48,7 @@ TEST(KubePod, TakesTheMostThatItNeedsAtAnyMoment) {
       - {name: main, resources: {requests: {cpu: 2, memory: 20, example.org/x: 2}}}
     status:
       containerStatuses: [{name: main, allocatedResources: {memory: 30}}])");
-  EXPECT_EQ(pod.footprint.requests,
+  EXPECT_EQ(pod.footprint->requests,
             (Resources{{"cpu", 5100}, {"memory", 40}, {"example.org/x", 2000}, {"pods", 1000}}));
 }
 

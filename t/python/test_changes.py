@@ -15,7 +15,7 @@ def r_of(rank, cores="0-3"):
 
 def third_node():
     def vertex(path, kind, number):
-        metadata = {"type": kind, "id": number, "rank": 2, "uniq_id": 100 + len(path),
+        metadata = {"type": kind, "id": number, "rank": 2, "uniq_id": 100 * (path.count("/") - 1),
                     "paths": {"containment": path}}
         return {"id": path, "metadata": metadata}
 

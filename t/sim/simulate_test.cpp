@@ -262,7 +262,10 @@ TEST_F(Simulator, ASweepGivesTheSameInOrderOnAnyNumberOfThreads) {
   const Sweep sweep({{"jobs", file_with("jobs.csv", contest)}}, axes);
   const std::vector<Outcome> runs = sweep.run(4);
   ASSERT_EQ(runs.size(), 6);
-  EXPECT_EQ(run_name(runs[3]), "backfill=easy processors=5");
+  EXPECT_EQ(run_name(runs[3], runs), "backfill=easy processors=5");
+  const Outcome files[] = {{.swept = {{"qos", "old/qos"}, {"jobs", "logs/may.swf"}}},
+                           {.swept = {{"qos", "new/qos"}, {"jobs", "logs/may.swf"}}}};
+  EXPECT_EQ(run_name(files[0], files), "qos=old/qos jobs=may.swf");
   EXPECT_THAT(starts(runs[2]), ElementsAre(0, 10, 33, 3, 43));
   EXPECT_EQ(summary_json(runs), summary_json(sweep.run(1)));
 }

@@ -101,7 +101,7 @@ void Backlog::withdraw(std::optional<JobId> job) {
 bool Backlog::catch_up() {
   if (std::exchange(has_storage_changed_, false))
     for (const auto& [place, pod] : line_)
-      if (!pod->footprint.claims.empty()) note_changed(*pod);
+      if (!pod->footprint->claims.empty()) note_changed(*pod);
   const bool has_changed = !changed_pods_.empty() || !changed_sets_.empty();
   for (const auto& [job, pod] : std::exchange(changed_pods_, {})) queue_singly(*pod, nullptr);
   for (const std::string& key : std::exchange(changed_sets_, {})) {
@@ -114,7 +114,7 @@ bool Backlog::catch_up() {
 std::string Backlog::obstacle_to(const TrackedPod& pod) const {
   if (!pod.terms.fault.empty()) return fmt::format("It cannot be scheduled: {}.", pod.terms.fault);
   if (site_.world.nodes.node_count() == 0) return "There are no nodes.";
-  if (const std::string* resource = site_.inventory.missing_among(pod.footprint.requests))
+  if (const std::string* resource = site_.inventory.missing_among(pod.footprint->requests))
     return fmt::format("No node has {}.", *resource);
   return site_.world.storage.obstacle_to(pod);
 }

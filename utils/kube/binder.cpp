@@ -22,7 +22,7 @@ void Binder::start(std::span<TrackedPod* const> members) {
 }
 
 bool Binder::has_all_claims_bound(const TrackedPod& pod) const {
-  return std::ranges::all_of(pod.footprint.claims, [&](const ClaimUse& use) {
+  return std::ranges::all_of(pod.footprint->claims, [&](const ClaimUse& use) {
     const VolumeClaim* const claim = find_in(host_.world.storage.claims, use.key);
     return claim && claim->is_bound;
   });
@@ -32,7 +32,7 @@ bool Binder::has_all_claims_bound(const TrackedPod& pod) const {
 // a claim that names a node.
 void Binder::request_volumes(const SharedStart& gang, const TrackedPod& pod,
                              std::set<std::string>& requested) {
-  for (const ClaimUse& use : pod.footprint.claims) {
+  for (const ClaimUse& use : pod.footprint->claims) {
     if (!requested.insert(use.key).second) continue;
     const auto prepare = [this, ticket = PodTicket(pod),
                           key = use.key]() -> std::optional<ApiRequest> {
@@ -58,7 +58,7 @@ void Binder::note_unselected(const std::string& claim) {
   for (const auto& gang : provisioning_)
     for (const PodTicket& ticket : gang->members) {
       TrackedPod* const pod = ticket.in(host_.pods);
-      if (!pod || std::ranges::count(pod->footprint.claims, claim, &ClaimUse::key) == 0) continue;
+      if (!pod || std::ranges::count(pod->footprint->claims, claim, &ClaimUse::key) == 0) continue;
       pod->avoided_node = pod->place;
       gang->failure = fmt::format("No volume could be made for the claim {} on {}.", claim,
                                   host_.world.nodes.name(pod->place));
@@ -99,7 +99,7 @@ std::string_view Binder::objection_to_place(const TrackedPod& pod) const {
   const Node* const node = host_.world.nodes.node(pod.place);
   if (!node) return "are gone";
   if (host_.inventory.is_overfull(pod.place)) return "are overfull";
-  for (const auto& [resource, amount] : pod.footprint.requests)
+  for (const auto& [resource, amount] : pod.footprint->requests)
     if (!node->allocatable.contains(resource)) return "lack a resource that it needs";
   if (const auto objection = objection_by(pod.terms.rules->nodes, *node); !objection.empty())
     return objection;

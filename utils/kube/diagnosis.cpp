@@ -39,7 +39,7 @@ Explanation explain_part(const Site& site, const Gang& gang, const Gang::Part& p
     objection.empty() ? admitted.push_back({number, 0}) : void(++objections[objection]);
   });
   Jobspec jobspec = site.inventory.jobspec_for(
-      {part.pods.front()->footprint.requests, std::ssize(part.pods), part.one_to_a_node,
+      {part.pods.front()->footprint->requests, std::ssize(part.pods), part.one_to_a_node,
        NodeChoice(std::move(admitted), site.world.nodes).tiers.back(), part.topology});
   jobspec.duration = gang.estimate();
   const Cluster& cluster = site.scheduler.cluster();

@@ -9,15 +9,15 @@ using Pods = std::span<TrackedPod* const>;
 
 // Their labels may differ, as those of an indexed Job do. The rules are checked for each anyway.
 bool are_alike(const TrackedPod& a, const TrackedPod& b) {
-  const Footprint &one = a.footprint, &other = b.footprint;
+  const Footprint &one = *a.footprint, &other = *b.footprint;
   return a.terms.rules == b.terms.rules && a.terms.topology == b.terms.topology &&
          one.requests == other.requests && one.ports == other.ports && one.claims == other.claims &&
          one.anti_affinity.size() == other.anti_affinity.size();
 }
 
 bool bars_its_like(const Neighbours& neighbours, const TrackedPod& pod) {
-  return !pod.footprint.ports.empty() ||
-         std::ranges::any_of(pod.footprint.anti_affinity, [&](const PodTerm& term) {
+  return !pod.footprint->ports.empty() ||
+         std::ranges::any_of(pod.footprint->anti_affinity, [&](const PodTerm& term) {
            return term.topology_key == hostname_label && neighbours.selects(term, pod);
          });
 }
@@ -25,7 +25,7 @@ bool bars_its_like(const Neighbours& neighbours, const TrackedPod& pod) {
 // The hardest to place go first: those bound to a domain, then by devices, CPUs and memory.
 auto difficulty_of(const Gang::Part& part) {
   Amount devices = 0, cpus = 0, bytes = 0;
-  for (const auto& [name, amount] : part.pods.front()->footprint.requests)
+  for (const auto& [name, amount] : part.pods.front()->footprint->requests)
     (name == "cpu" ? cpus : is_counted_in_bytes(name) ? bytes : devices) += amount;
   return std::tuple(part.topology.is_required, devices, cpus, bytes);
 }
@@ -57,10 +57,7 @@ void add_to_hash(std::size_t& hash, const TrackedPod& pod) {
   add(pod.name_space, pod.terms.rules.get(), pod.terms.topology.key,
       pod.terms.topology.is_required);
   if (pod.terms.gang) add(pod.terms.gang->key);
-  for (const auto& [key, value] : pod.footprint.labels) add(key, value);
-  for (const auto& [name, amount] : pod.footprint.requests) add(name, amount);
-  for (const HostPort& port : pod.footprint.ports) add(port.number, port.protocol, port.address);
-  for (const ClaimUse& claim : pod.footprint.claims) add(claim.key);
+  add(*pod.footprint);
 }
 
 }  // namespace
@@ -134,7 +131,7 @@ class Gang::Draft {
       const Placement* const placement = trial_.add(
           is_outline ? gang_.outline_
                      : site_.inventory.request_for(
-                           {pods.front()->footprint.requests, std::ssize(pods), part.one_to_a_node,
+                           {pods.front()->footprint->requests, std::ssize(pods), part.one_to_a_node,
                             tier, has_its_domain ? TopologyWish() : part.topology}));
       if (!placement) continue;
       has_come_close_ = true;
@@ -186,7 +183,7 @@ class Gang::Draft {
       const auto rank = std::int64_t(pod->place);
       const Constraint there = Constraint::ranks(Idset(std::vector{IdRange{rank, rank}}));
       if (!trial_.add(
-              site_.inventory.request_for({.each = pod->footprint.requests, .nodes = there})))
+              site_.inventory.request_for({.each = pod->footprint->requests, .nodes = there})))
         break;
     }
     gang_.unseat(gang_.members_);
@@ -225,7 +222,7 @@ Gang::Gang(const Site& site, Pods pods, const PodSet* set) : site_(site), set_(s
   const bool must_span_one =
       first.topology.is_required && site.inventory.has_whole_domains(first.topology.key);
   outline_ = site.inventory.request_for(
-      {first.pods.front()->footprint.requests, std::ssize(first.pods), first.one_to_a_node,
+      {first.pods.front()->footprint->requests, std::ssize(first.pods), first.one_to_a_node,
        first.choice->tiers.back(), must_span_one ? first.topology : TopologyWish()});
 }
 

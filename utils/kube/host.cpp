@@ -100,6 +100,7 @@ void Host::note_pod(const std::string& uid, const Value* object) {
   // The scheduler breaks ties by id, so that is the age in seconds and then the order of arrival.
   constexpr int arrival_bits = 31;
   TrackedPod& pod = pods_[uid];
+  pod.footprint = std::make_shared<const Footprint>();
   pod.job = JobId{seconds_of(fresh->created) << arrival_bits |
                   (arrivals_++ & ((1U << arrival_bits) - 1))};
   update(pod, std::move(*fresh));
@@ -112,9 +113,9 @@ void Host::update(TrackedPod& pod, Pod fresh) {
                       : fresh.node.empty() ? Stage::nominated
                                            : Stage::bound;
   const bool has_moved =
-      place != pod.place || fresh.footprint != pod.footprint || fresh.deleted != pod.deleted;
+      place != pod.place || *fresh.footprint != *pod.footprint || fresh.deleted != pod.deleted;
   const bool keeps_its_room =
-      place == pod.place && fresh.footprint.requests == pod.footprint.requests;
+      place == pod.place && fresh.footprint->requests == pod.footprint->requests;
   const bool keeps_its_end = pod.place != no_node && fresh.started == pod.started &&
                              fresh.deleted == pod.deleted &&
                              fresh.terms.estimate == pod.terms.estimate;
@@ -151,7 +152,7 @@ void Host::forget(TrackedPod& pod) {
 void Host::note_moved(const TrackedPod& pod) {
   must_reconsider_ |=
       backlog_.watches_others() ||
-      (pod.place != no_node && (!pod.footprint.anti_affinity.empty() || pod.terms.gang) &&
+      (pod.place != no_node && (!pod.footprint->anti_affinity.empty() || pod.terms.gang) &&
        !backlog_.line().empty());
   note_changed();
 }
@@ -192,6 +193,8 @@ bool Host::schedule() {
   using namespace std::chrono_literals;
   constexpr Budget budget{.searches = 256};
   binder_.tick();
+  // Decisions that ran far ahead of the server would only grow stale while they wait.
+  if (context_.outbox.load(Urgency::binding) > budget.searches) return false;
   if (preemptor_.end_nominations()) must_reconsider_ |= backlog_.watches_others();
   catch_up();
   if (backlog_.catch_up()) note_changed();

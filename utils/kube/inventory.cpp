@@ -198,7 +198,7 @@ void Inventory::end(JobId job) {
 }
 
 void Inventory::book(const TrackedPod& pod) {
-  adopt(pod.job, pod.place, pod.footprint.requests, pod.end, pod.name_space);
+  adopt(pod.job, pod.place, pod.footprint->requests, pod.end, pod.name_space);
 }
 void Inventory::unbook(const TrackedPod& pod) { end(pod.job); }
 

@@ -32,7 +32,7 @@ double use_to(const Resources& wanted, const Resources& held) {
 // The most expendable come first.
 std::vector<Candidate> candidates_for(const Site& site, const Gang& gang) {
   const World& world = site.world;
-  const Resources& wanted = gang.members().front()->footprint.requests;
+  const Resources& wanted = gang.members().front()->footprint->requests;
   const std::int64_t priority = gang.priority();
   std::set<NodeNumber> nodes;
   for (const Gang::Part& part : gang.parts())
@@ -51,7 +51,7 @@ std::vector<Candidate> candidates_for(const Site& site, const Gang& gang) {
       if (pod->stage == TrackedPod::Stage::bound &&
           (pod->deleted || pod->terms.priority < priority) &&
           !is_stuck_ending(*pod, site.scheduler.cluster().now()))
-        candidates.push_back({pod, number, use_to(wanted, pod->footprint.requests)});
+        candidates.push_back({pod, number, use_to(wanted, pod->footprint->requests)});
   std::ranges::sort(candidates, {}, &Candidate::order);
   for (const auto& [key, budget] : world.budgets) {
     std::int64_t left = budget.allowed - std::ssize(budget.spent);
@@ -99,11 +99,11 @@ class Clearing {
 };
 
 void add_requests(Resources& room, const Pod& pod, Amount times) {
-  for (const auto& [name, amount] : pod.footprint.requests) room[name] += times * amount;
+  for (const auto& [name, amount] : pod.footprint->requests) room[name] += times * amount;
 }
 
 bool has_room_for(const Resources& room, const Pod& pod) {
-  return std::ranges::all_of(pod.footprint.requests, [&](const auto& request) {
+  return std::ranges::all_of(pod.footprint->requests, [&](const auto& request) {
     const auto own = room.find(request.first);
     return own != room.end() && own->second >= request.second;
   });
@@ -116,7 +116,7 @@ bool is_stuck_ending(const Pod& pod, Time now) {
 }
 
 bool is_covered_by(const DisruptionBudget& budget, const Pod& pod) {
-  return budget.name_space == pod.name_space && budget.pods.matches(pod.footprint.labels);
+  return budget.name_space == pod.name_space && budget.pods.matches(pod.footprint->labels);
 }
 
 void Surplus::add(const TrackedPod& victim) {
@@ -160,7 +160,7 @@ std::optional<Preemption> find_victims(const Site& site, JobId job, Gang& gang) 
   for (const Candidate& candidate : clearing.lifted() | std::views::reverse) {
     TrackedPod& pod = *candidate.pod;
     site.world.place(pod, candidate.place);
-    const bool may_conflict = goes_by_others || !pod.footprint.anti_affinity.empty();
+    const bool may_conflict = goes_by_others || !pod.footprint->anti_affinity.empty();
     if ((!may_conflict || gang.may_take(result.slots)) && clearing.trial().put_back(pod.job))
       continue;
     site.world.unplace(pod);

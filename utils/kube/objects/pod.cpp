@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/container_hash/hash.hpp>
 
 #include "resource/text/duration.hpp"
 
@@ -91,6 +92,24 @@ void refuse_unsupported(const Value& object) {
 
 }  // namespace
 
+std::size_t hash_value(const Footprint& footprint) {
+  std::size_t hash = 0;
+  const auto add = [&](const auto&... values) { (boost::hash_combine(hash, values), ...); };
+  for (const auto& [key, value] : footprint.labels) add(key, value);
+  for (const auto& [name, amount] : footprint.requests) add(name, amount);
+  for (const HostPort& port : footprint.ports) add(port.number, port.protocol, port.address);
+  for (const ClaimUse& claim : footprint.claims) add(claim.key);
+  for (const PodTerm& term : footprint.anti_affinity) add(term.signature);
+  return hash;
+}
+
+// Many pods have labels of their own, so a whole signature would cost more than sharing saves.
+std::shared_ptr<const Footprint> PodReader::shared(Footprint footprint) {
+  auto known =
+      footprints_.get(fmt::format("{:x}", hash_value(footprint)), [&] { return footprint; });
+  return *known == footprint ? known : std::make_shared<const Footprint>(std::move(footprint));
+}
+
 Pod PodReader::read(const Value& object) {
   const Value &metadata = field(object, "metadata"), &spec = field(object, "spec"),
               &status = field(object, "status");
@@ -107,10 +126,10 @@ Pod PodReader::read(const Value& object) {
     if (text_at(condition, "type") == "PodScheduled") pod.reason = text_at(condition, "message");
 
   try {
-    pod.footprint = read_footprint(object, pod);
+    pod.footprint = shared(read_footprint(object, pod));
   } catch (const InputError& error) {
     // Nobody knows what it takes, so its node is full.
-    pod.footprint.requests = {{"pods", more_than_any_node}};
+    pod.footprint = shared({.requests = {{"pods", more_than_any_node}}});
     pod.terms.fault = cause_of(error);
   }
   try {

@@ -41,6 +41,8 @@ struct Footprint {
   }
 };
 
+std::size_t hash_value(const Footprint& footprint);
+
 // All else that decides where and when it is placed.
 struct Terms {
   std::shared_ptr<const PodRules> rules;  // null unless the pod is ours to place
@@ -61,9 +63,9 @@ struct Pod {
   bool is_ours = false;      // it names this scheduler
   bool is_finished = false;  // it holds no room any more
   Time created;
-  std::optional<Time> started, deleted;  // the second is the end of its grace period
-  std::string reason;                    // for its wait, as its condition gives it now
-  Footprint footprint;
+  std::optional<Time> started, deleted;        // the second is the end of its grace period
+  std::string reason;                          // for its wait, as its condition gives it now
+  std::shared_ptr<const Footprint> footprint;  // the replicas of a workload have one between them
   Terms terms;
 
   std::string key() const { return key_of(name_space, name); }
@@ -77,9 +79,11 @@ class PodReader {
   Pod read(const Value& object);
 
  private:
+  std::shared_ptr<const Footprint> shared(Footprint footprint);
   void read_terms(const Value& object, Pod& pod);
 
   std::string scheduler_name_;
+  SharedValues<Footprint> footprints_;
   SharedValues<PodRules> rules_;
   SharedValues<GangMark> gangs_;
 };

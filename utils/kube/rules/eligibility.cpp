@@ -10,7 +10,7 @@ std::string_view objection_by(const NodeRules& rules, const Node& node) {
 }
 
 bool depends_on_others(const Pod& pod) {
-  const Footprint& footprint = pod.footprint;
+  const Footprint& footprint = *pod.footprint;
   return !footprint.ports.empty() || !footprint.claims.empty() ||
          !footprint.anti_affinity.empty() || !pod.terms.rules->affinity.empty() ||
          !pod.terms.rules->spreads.empty();
@@ -28,7 +28,7 @@ Eligibility::Eligibility(const World& world, const TrackedPod& pod, std::optiona
   };
   for (const auto& [signature, barrier] : neighbours.barriers())
     if (neighbours.selects(barrier.term, pod)) barred_.push_back(count(barrier.term, barrier.pods));
-  for (const PodTerm& term : pod.footprint.anti_affinity) barred_.push_back(count_selected(term));
+  for (const PodTerm& term : pod.footprint->anti_affinity) barred_.push_back(count_selected(term));
   for (const PodTerm& term : rules_.preferences) preferred_.push_back(count_selected(term));
   for (const Spread& spread : rules_.spreads) spreads_.push_back(count_spread(spread));
   // Pods that want to be near each other would otherwise all wait for ever.
@@ -92,9 +92,9 @@ bool Eligibility::tells_nodes_apart() const {
 }
 
 bool Eligibility::has_port_in_use(NodeNumber number) const {
-  for (const HostPort& port : pod_.footprint.ports)
+  for (const HostPort& port : pod_.footprint->ports)
     for (const TrackedPod* other : world_.nodes.residents(number))
-      for (const HostPort& taken : other->footprint.ports)
+      for (const HostPort& taken : other->footprint->ports)
         if (taken.clashes_with(port) && counts(*other)) return true;
   return false;
 }

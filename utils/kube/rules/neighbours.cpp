@@ -7,7 +7,7 @@ namespace canopy::kube {
 void Neighbours::add(const TrackedPod& pod) {
   for (auto& [signature, selection] : selections_)
     if (selects(selection.term, pod)) selection.pods.insert(&pod);
-  for (const PodTerm& term : pod.footprint.anti_affinity) {
+  for (const PodTerm& term : pod.footprint->anti_affinity) {
     TermWithPods& barrier = barriers_[term.signature];
     if (barrier.pods.empty()) barrier.term = term;
     barrier.pods.insert(&pod);
@@ -16,7 +16,7 @@ void Neighbours::add(const TrackedPod& pod) {
 
 void Neighbours::remove(const TrackedPod& pod) {
   for (auto& [signature, selection] : selections_) selection.pods.erase(&pod);
-  for (const PodTerm& term : pod.footprint.anti_affinity) {
+  for (const PodTerm& term : pod.footprint->anti_affinity) {
     Pods& pods = barriers_[term.signature].pods;
     pods.erase(&pod);
     if (pods.empty()) barriers_.erase(term.signature);
@@ -34,7 +34,7 @@ bool Neighbours::set_namespace(const std::string& name, std::optional<Labels> la
 }
 
 bool Neighbours::selects(const PodTerm& term, const Pod& pod) const {
-  if (!term.pods.matches(pod.footprint.labels)) return false;
+  if (!term.pods.matches(pod.footprint->labels)) return false;
   if (std::ranges::count(term.namespaces, pod.name_space) > 0) return true;
   const auto known = namespaces_.find(pod.name_space);
   return known == namespaces_.end() ? term.namespace_selector.matches({})

@@ -49,14 +49,14 @@ void Storage::remove_volume(const std::string& name) {
 }
 
 std::string Storage::obstacle_to(const Pod& pod) const {
-  for (const ClaimUse& use : pod.footprint.claims)
+  for (const ClaimUse& use : pod.footprint->claims)
     if (const std::string_view fault = fault_of(*this, use, pod); !fault.empty())
       return fmt::format("The claim {} {}.", use.key, fault);
   return {};
 }
 
 void Storage::add(const TrackedPod& pod) {
-  const std::vector<ClaimUse>& own = pod.footprint.claims;
+  const std::vector<ClaimUse>& own = pod.footprint->claims;
   if (own.empty()) return;
   const Node* const node = nodes_.node(pod.place);
   const auto picks =
@@ -69,7 +69,7 @@ void Storage::add(const TrackedPod& pod) {
 }
 
 void Storage::remove(const TrackedPod& pod) {
-  for (const ClaimUse& claim : pod.footprint.claims) {
+  for (const ClaimUse& claim : pod.footprint->claims) {
     Use& use = uses_[claim.key];
     std::erase(use.pods, &pod);
     if (use.pods.empty()) picked_.erase(uses_.extract(claim.key).mapped().volume);
@@ -78,7 +78,7 @@ void Storage::remove(const TrackedPod& pod) {
 
 VolumeCheck::VolumeCheck(const Storage& storage, const TrackedPod& pod)
     : storage_(storage), pod_(pod) {
-  for (const ClaimUse& own : pod.footprint.claims) {
+  for (const ClaimUse& own : pod.footprint->claims) {
     if (!fault_of(storage, own, pod).empty()) {
       objection_to_all_ = "lack its claims";
       return;
@@ -148,7 +148,7 @@ bool VolumeCheck::passes_attach_limits(NodeNumber number,
   if (!limits || limits->empty()) return false;
   std::map<std::string_view, std::set<std::string_view>> attached;  // the claims of each driver
   for (const TrackedPod* resident : storage_.nodes_.residents(number))
-    for (const ClaimUse& use : resident->footprint.claims) {
+    for (const ClaimUse& use : resident->footprint->claims) {
       const VolumeClaim* const claim =
           resident == &pod_ ? nullptr : find_in(storage_.claims, use.key);
       if (!claim) continue;

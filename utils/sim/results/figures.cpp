@@ -66,12 +66,9 @@ std::string job_tallies_text(std::span<const JobTally> tallies) {
   });
 }
 
-// Logs and machines of one name often lie in different folders.
-std::string choices_text(const Settings& choices) {
-  return printable(joined(choices, " ", [](const auto& set) {
-    return set.first + '=' +
-           (set.first == "jobs" || set.first == "machine" ? set.second
-                                                          : without_folders(set.second));
+std::string choices_text(const Settings& choices, std::span<const Outcome> runs) {
+  return printable(joined(choices, " ", [&](const auto& choice) {
+    return choice.first + '=' + swept_text(choice.second, runs);
   }));
 }
 
@@ -116,11 +113,22 @@ std::string figure_text(const Figure& figure) {
   }
 }
 
-std::string run_name(const Outcome& run) { return choices_text(run.swept); }
+std::string swept_text(const std::string& value, std::span<const Outcome> runs) {
+  const std::string name = without_folders(value);
+  if (name == value) return name;
+  for (const Outcome& run : runs)
+    for (const auto& [key, other] : run.swept)
+      if (other != value && without_folders(other) == name) return value;
+  return name;
+}
 
-const Figure* total_of(const Outcome& run, std::string_view key) {
-  const auto found = std::ranges::find(run.totals, key, &Figure::key);
-  return found == run.totals.end() ? nullptr : &*found;
+std::string run_name(const Outcome& run, std::span<const Outcome> runs) {
+  return choices_text(run.swept, runs);
+}
+
+const Figure* total_of(std::span<const Figure> totals, std::string_view key) {
+  const auto found = std::ranges::find(totals, key, &Figure::key);
+  return found == totals.end() ? nullptr : &*found;
 }
 
 std::vector<Comparison> compare(std::span<const Outcome> runs) {
@@ -154,7 +162,7 @@ std::vector<std::string> remarks(std::span<const Outcome> runs) {
       const std::optional<Settings> shared = choices_behind(runs, texts, i);
       if (shared && std::ranges::find(texts, texts[i]) != texts.begin() + std::ptrdiff_t(i))
         continue;
-      const std::string name = choices_text(shared.value_or(runs[i].swept));
+      const std::string name = choices_text(shared.value_or(runs[i].swept), runs);
       lines.push_back(
           fmt::format("{}{}{}: {}", title, name.empty() ? "" : " with ", name, texts[i]));
     }

@@ -19,10 +19,15 @@ std::string figure_text(const Figure& figure);
 inline std::string without_folders(const std::string& path) {
   return path.substr(path.rfind('/') + 1);
 }
+// A swept file keeps its folders only if the runs have another of its name.
+std::string swept_text(const std::string& value, std::span<const Outcome> runs);
 // "backfill=easy load=2", or empty for a lone run.
-std::string run_name(const Outcome& run);
+std::string run_name(const Outcome& run, std::span<const Outcome> runs);
 // The total with this key, or nullptr.
-const Figure* total_of(const Outcome& run, std::string_view key);
+const Figure* total_of(std::span<const Figure> totals, std::string_view key);
+inline const Figure* total_of(const Outcome& run, std::string_view key) {
+  return total_of(run.totals, key);
+}
 
 // One total, over all runs.
 struct Comparison {

@@ -13,8 +13,8 @@ namespace {
 
 // NaN if there is none.
 double value_in(std::span<const Figure> totals, std::string_view key) {
-  const auto found = std::ranges::find(totals, key, &Figure::key);
-  return found == totals.end() ? std::nan("") : found->value;
+  const Figure* const figure = total_of(totals, key);
+  return figure ? figure->value : std::nan("");
 }
 
 std::string wait_text(double seconds) { return std::isnan(seconds) ? "-" : seconds_text(seconds); }
@@ -31,7 +31,7 @@ Listing::Cell wait_against(double wait, double first) {
 }
 
 // The runs have the same groups.
-Listing groups_listing(std::span<const Outcome* const> runs) {
+Listing groups_listing(std::span<const Outcome* const> runs, std::span<const Outcome> all) {
   constexpr std::size_t most_rows = 40;
   const Outcome& first = *runs.front();
   const bool has_recorded = total_of(first, "recorded_avg_wait") != nullptr;
@@ -44,7 +44,7 @@ Listing groups_listing(std::span<const Outcome* const> runs) {
     std::vector<Listing::Cell> row(has_recorded ? 3 : 2);
     row[0].text = printable(first.swept[axis].first);
     for (const Outcome* run : runs)
-      row.push_back({printable(without_folders(run->swept[axis].second))});
+      row.push_back({printable(swept_text(run->swept[axis].second, all))});
     listing.rows.insert(listing.rows.end() - 1, std::move(row));
   }
   listing.headings = listing.rows.size();
@@ -71,10 +71,10 @@ Listing groups_listing(std::span<const Outcome* const> runs) {
   return listing;
 }
 
-Listing forecast_listing(const Outcome& run) {
+Listing forecast_listing(const Outcome& run, std::span<const Outcome> all) {
   const JobLog& log = *run.log;
   Listing listing{"Forecast from " + date_text(log, log.snapshot->now),
-                  run_name(run),
+                  run_name(run, all),
                   {{{"job"}, {"user"}, {"expected start"}, {"from now"}, {"waits for"}}},
                   1,
                   true};
@@ -104,9 +104,9 @@ std::vector<Listing> listings_of(std::span<const Outcome> runs) {
   }
   std::vector<Listing> listings;
   std::ranges::transform(alike, std::back_inserter(listings),
-                         [](const auto& each) { return groups_listing(each); });
+                         [&](const auto& each) { return groups_listing(each, runs); });
   for (const Outcome& run : runs)
-    if (run.log->snapshot) listings.push_back(forecast_listing(run));
+    if (run.log->snapshot) listings.push_back(forecast_listing(run, runs));
   return listings;
 }
 

@@ -111,8 +111,8 @@ class Report {
     if (best == first || !comparable) return "";
     return fmt::format(
         R"(<p class="finding">The mean wait is shortest with <b>{}</b>: {}, against {} with {}.</p>)",
-        xml_text(run_name(*best)), seconds_text(mean_wait(best)), seconds_text(mean_wait(first)),
-        xml_text(run_name(*first)));
+        xml_text(run_name(*best, runs_)), seconds_text(mean_wait(best)),
+        seconds_text(mean_wait(first)), xml_text(run_name(*first, runs_)));
   }
 
   std::string common_choices() const {
@@ -136,7 +136,7 @@ class Report {
   // The name of a run after a patch of its colour, which is grey if it is not drawn.
   std::string badge(const Outcome& run) const {
     const std::size_t place = std::ranges::find(drawn_, &run) - drawn_.begin();
-    return fmt::format(R"(<i class="run{}"></i>{})", place, xml_text(run_name(run)));
+    return fmt::format(R"(<i class="run{}"></i>{})", place, xml_text(run_name(run, runs_)));
   }
 
   std::string comparison_table() const {
