@@ -36,10 +36,6 @@ py::str name_at(const Ledger& ledger, TreePosition position) {
   return decoded(ledger.graph().name(ledger.tree().vertex(position)));
 }
 
-std::vector<TreePosition> tops_at(const Ledger& ledger, Path path) {
-  return path ? positions_named(ledger, *path) : std::vector{root_position};
-}
-
 // The caller keeps the function and the class alive, where Python's collector can see them.
 NodeRanking ranking_by(py::handle function, py::handle node_class, bool is_pure) {
   const auto key = [=](const Ledger& ledger, TreePosition node, Footprint footprint, Time start) {
@@ -79,13 +75,13 @@ py::list free_rows(const Ledger& ledger, Path path) {
     rows.append(amounts.of(free_beneath(ledger, node, time),
                            py::dict(py::arg("name") = name_at(ledger, node))));
   };
-  for (const TreePosition top : tops_at(ledger, path))
-    ledger.tree().class_of(top).has_nodes ? for_each_node(ledger, top, add_row) : add_row(top);
+  for (const TreePosition top : positions_named(ledger, path))
+    ledger.tree().node_above(top) == nowhere ? for_each_node(ledger, top, add_row) : add_row(top);
   return rows;
 }
 
 py::str outline_of(const Ledger& ledger, Path path) {
-  return decoded(picture::outline(picture::fold(ledger, tops_at(ledger, path))));
+  return decoded(picture::outline(picture::fold(ledger, positions_named(ledger, path))));
 }
 
 void bind_ranking(py::module_& module) {

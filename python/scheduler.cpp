@@ -1,10 +1,9 @@
-// canopy._core: a Scheduler, with the clock that its host would keep.
+// canopy._core: a Scheduler, whose host is the caller.
 #include "match/schedule/scheduler.hpp"
 
 #include "graphs/sets.hpp"
 #include "graphs/writers.hpp"
 #include "python/binding.hpp"
-#include "resource/named_places.hpp"
 #include "resource/text/duration.hpp"
 #include "utils/engine.hpp"
 #include "utils/lookup.hpp"
@@ -14,10 +13,10 @@ namespace {
 
 struct Host {
   Scheduler scheduler;
-  Time now = epoch;
 
+  Time now() const { return ledger().now(); }
   const Ledger& ledger() const { return scheduler.cluster().ledger(); }
-  void handle(Event event) { scheduler.handle(now, std::move(event)); }
+  void handle(Event event) { scheduler.handle(now(), std::move(event)); }
 };
 
 // The engine has loaded the machine, and checked the options for matching.
@@ -67,16 +66,11 @@ void adopt(Host& host, std::int64_t job, Text name, Text text,
 }
 
 void maintain(Host& host, Text names, Text start, Text duration) {
-  const NamedPlaces places(host.ledger().graph(), host.ledger().tree().subsystem());
-  const Time first = time_from(start);
-  host.handle(MaintenanceWindow{{first, std::min(first + parse_duration(duration), horizon)},
-                                places.paths_of(names)});
+  host.handle(maintenance_of(host.ledger(), names, time_from(start), parse_duration(duration)));
 }
 
 void advance(Host& host, Text duration) {
-  const Time later = host.now + parse_duration(duration);
-  if (later >= horizon) throw InputError("time ends after 100 years");
-  host.now = later;
+  host.scheduler.advance(host.now() + parse_duration(duration));
 }
 
 std::optional<Amount> seconds_unless_horizon(Time time) {
@@ -88,7 +82,7 @@ struct DecisionFields {
   const Host& host;
 
   py::tuple operator()(const decision::Start& start) const {
-    return py::make_tuple("start", number_of(start.job), seconds_of(host.now),
+    return py::make_tuple("start", number_of(start.job), seconds_of(host.now()),
                           nodes_of_job(host.ledger(), start.job));
   }
   py::tuple operator()(const decision::Reserve& reserve) const {
@@ -105,7 +99,7 @@ struct DecisionFields {
 
 py::list run_pass(Host& host) {
   py::list decisions;
-  for (const Decision& decision : host.scheduler.pass(host.now))
+  for (const Decision& decision : host.scheduler.pass(host.now()))
     decisions.append(std::visit(DecisionFields{host}, decision));
   return decisions;
 }
@@ -129,7 +123,7 @@ void bind_scheduler(py::module_& module) {
   with_views(py::class_<Host>(module, "Scheduler"),
              [](const Host& host) -> const Ledger& { return host.ledger(); })
       .def(py::init(&host_on))
-      .def("now", [](const Host& host) { return seconds_of(host.now); })
+      .def("now", [](const Host& host) { return seconds_of(host.now()); })
       .def("advance", &advance)
       .def("submit", &submit)
       .def("adopt", &adopt)
@@ -162,7 +156,7 @@ void bind_scheduler(py::module_& module) {
       .def("schedule", &run_pass)
       .def("next_wakeup",
            [](const Host& host) {
-             return seconds_unless_horizon(std::max(host.scheduler.next_wakeup(), host.now));
+             return seconds_unless_horizon(std::max(host.scheduler.next_wakeup(), host.now()));
            })
       .def("explain",
            [](Host& host, Id job) { return json_and_text(host.scheduler.explain(JobId{job})); })

@@ -47,7 +47,7 @@ QueueKey queue_key_of(py::handle function) {
                            {std::string(job.user), std::string(job.account),
                             std::string(job.partition), std::string(job.qos)}});
     const double key = number_from(function(facts), "a queue order");
-    job.has_told_the_time = facts.cast<const KeptFacts&>().has_told_the_time;
+    job.was_asked_the_time = facts.cast<const KeptFacts&>().was_asked_the_time;
     return key;
   };
 }

@@ -52,4 +52,14 @@ std::span<const TreePosition> Tree::aliases(TreePosition position) const {
   return found == aliases_.end() ? std::span<const TreePosition>{} : found->second;
 }
 
+std::vector<TreePosition> Tree::topmost(std::span<const VertexId> vertices) const {
+  std::vector<TreePosition> all, tops;
+  for (const VertexId vertex : vertices) all.push_back(position_of(vertex));
+  std::ranges::sort(all);
+  for (const TreePosition position : all)
+    if (position != nowhere && (tops.empty() || position >= end(tops.back())))
+      tops.push_back(position);
+  return tops;
+}
+
 }  // namespace canopy

@@ -141,6 +141,8 @@ class Tree {
 
   // The vertex's first position, or nowhere if it lies outside the tree.
   TreePosition position_of(VertexId vertex) const { return first_positions_[index_of(vertex)]; }
+  // The positions of those that lie in the tree and beneath none of the others, in tree order.
+  std::vector<TreePosition> topmost(std::span<const VertexId> vertices) const;
   // All positions of a vertex that has several, in tree order; otherwise empty.
   std::span<const TreePosition> aliases(TreePosition position) const;
 

@@ -280,6 +280,7 @@ class Engine {
   Indirect<WholeNodeMemo> whole_nodes_;
   JobRecords jobs_;
   JobId counter_{1};
+  bool is_planning_ = false;  // the pending jobs; between calls, it says that the policy has thrown
   double load_seconds_;
 };
 

@@ -25,8 +25,14 @@ struct NoSuchVertex : InputError {
 // if a device has it too. Throws NoSuchVertex, or InputError for a name that is not unique.
 std::vector<VertexId> vertices_named(const Ledger& ledger, std::string_view text);
 
-// The same as positions, in tree order. Throws InputError for a vertex outside the tree too.
-std::vector<TreePosition> positions_named(const Ledger& ledger, std::string_view text);
+// The topmost of those, in tree order, or without a text the root. Throws InputError for a vertex
+// outside the tree too.
+std::vector<TreePosition> positions_named(const Ledger& ledger,
+                                          std::optional<std::string_view> text);
+
+// Throws InputError unless they are nodes or lie above nodes, and for a window that has ended.
+MaintenanceWindow maintenance_of(const Ledger& ledger, std::string_view text, Time start,
+                                 Duration duration);
 
 // The change by which those vertices leave, with all beneath them.
 TopologyChange removal_of(const Ledger& ledger, std::string_view text);

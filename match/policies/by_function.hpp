@@ -21,9 +21,11 @@ class ByFunction : public Policy {
     const auto is_free = [&](Total need) {
       return node_supply(job, node, need.type).free >= need.amount;
     };
+    const Footprint footprint =
+        takes_the_node(job) ? Footprint(job.ledger.tree().class_of(node).totals) : job.footprint;
     // Whether a job fits the idle machine is no matter of taste.
-    if (job.start == horizon || !std::ranges::all_of(job.footprint, is_free)) return last;
-    const double key = ranking_.key(job.ledger, node, job.footprint, job.start);
+    if (job.start == horizon || !std::ranges::all_of(footprint, is_free)) return last;
+    const double key = ranking_.key(job.ledger, node, footprint, job.start);
     if (std::isnan(key)) return last;
     // Read as an integer, the bits of a positive double keep its order.
     const Key size = std::bit_cast<std::int64_t>(std::abs(key));

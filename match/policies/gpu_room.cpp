@@ -30,6 +30,7 @@ void add_holes(const Ledger& ledger, TreePosition parent, Time time, GpuRoom& ro
           const Timeline& timeline = ledger.planners().timeline(tree.branch(child));
           const Amount left =
               subtree.amount - timeline.used_at(time, AggregatePlanners::own_column);
+          room.is_pooled |= subtree.amount > parts_per_unit;
           if (left % parts_per_unit > 0) room.holes.push_back(left % parts_per_unit);
         }
       }
@@ -59,13 +60,13 @@ GpuRoom GpuRoom::of(const Ledger& ledger, TreePosition node, Time time) {
   GpuRoom room{free(graph.core_type(), unlimited), free(graph.memory_type(), unlimited)};
   if (const Amount gpus = free(graph.gpu_type(), 0); gpus > 0) {
     add_holes(ledger, node, time, room);
-    room.unused = (gpus - room.free_gpus()) / parts_per_unit;
+    room.unused_gpus = (gpus - room.free_gpus()) / parts_per_unit;
   }
   return room;
 }
 
 Amount GpuRoom::free_gpus() const {
-  return std::accumulate(holes.begin(), holes.end(), unused * parts_per_unit);
+  return std::accumulate(holes.begin(), holes.end(), unused_gpus * parts_per_unit);
 }
 
 }  // namespace canopy

@@ -20,12 +20,14 @@ struct GpuShape {
   friend auto operator<=>(const GpuShape&, const GpuShape&) = default;
 };
 
-// What is free in one node, in thousandths. A node without cores or memory has no lack of them.
+// What is free in one node. A node without cores or memory has no lack of them.
 // NOLINTNEXTLINE(bugprone-exception-escape): moving a small_vector allocates nothing.
 struct GpuRoom {
-  Amount cores = unlimited, memory = unlimited;
-  Amount unused = 0;                                // GPUs, counted whole
-  boost::container::small_vector<Amount, 8> holes;  // what is left of each GPU that is partly used
+  Amount cores = unlimited, memory = unlimited;  // in thousandths
+  Amount unused_gpus = 0;                        // whole ones
+  // The thousandths that are left of each GPU that is partly used.
+  boost::container::small_vector<Amount, 8> holes;
+  bool is_pooled = false;  // several GPUs are one pool, so a share can reach beyond its hole
 
   // It goes by the node's own planners, so it knows nothing of status or of a hold on the node.
   static GpuRoom of(const Ledger& ledger, TreePosition node, Time time);

@@ -11,14 +11,14 @@ constexpr double chances = 25;  // of a hole to be filled
 constexpr double hole_weight = 1.5, starving_weight = 2.5, model_weight = 0.5;
 // A hole takes a whole job's cores and memory for a part of a GPU.
 constexpr double hole_appetite = 2;
-constexpr std::size_t most_diets = 24;
+constexpr std::size_t most_ratios = 24;
 
 }  // namespace
 
-GpuWaste::GpuWaste(const JobMix& mix, JobMix::Audience audience) {
+GpuWaste::GpuWaste(const JobMix& mix, JobMix::ConstraintBits passed) {
   std::map<Amount, double> jobs_by_share;
   std::map<GpuShape, double> gpus_by_shape, wide_pressures;
-  mix.for_each_of(audience, [&](const GpuShape& shape, const JobMix::Finding& finding) {
+  mix.for_each_of(passed, [&](const GpuShape& shape, const JobMix::Finding& finding) {
     if (shape.share() > 0) jobs_by_share[shape.share()] += double(finding.jobs);
     gpus_by_shape[shape] += double(finding.jobs) * units(shape.gpus);
     model_pressure_ += double(finding.model_pressure) / JobMix::full_pressure;
@@ -30,7 +30,7 @@ GpuWaste::GpuWaste(const JobMix& mix, JobMix::Audience audience) {
   for (const auto& [shape, pressure] : wide_pressures)
     wide_jobs_.push_back({shape, pressure * pressure});
   weigh_holes(jobs_by_share);
-  weigh_diets(gpus_by_shape);
+  weigh_ratios(gpus_by_shape);
 }
 
 // A hole gets so many chances, each a share drawn from the mix, and takes the one that leaves
@@ -60,17 +60,17 @@ void GpuWaste::weigh_holes(const std::map<Amount, double>& jobs_by_share) {
   }
 }
 
-void GpuWaste::weigh_diets(const std::map<GpuShape, double>& gpus_by_shape) {
+void GpuWaste::weigh_ratios(const std::map<GpuShape, double>& gpus_by_shape) {
   const auto per = [](Amount gpus, Amount of_other) {
     return of_other == 0 ? INFINITY : float(gpus) / float(of_other);
   };
   for (const auto& [shape, gpus] : gpus_by_shape)
-    diets_.push_back({float(gpus), per(shape.gpus, shape.cores), per(shape.gpus, shape.memory)});
-  std::ranges::stable_sort(diets_, std::greater{}, &Diet::weight);
-  if (diets_.size() > most_diets) diets_.resize(most_diets);
+    ratios_.push_back({float(gpus), per(shape.gpus, shape.cores), per(shape.gpus, shape.memory)});
+  std::ranges::stable_sort(ratios_, std::greater{}, &Ratios::weight);
+  if (ratios_.size() > most_ratios) ratios_.resize(most_ratios);
   float all = 0;
-  for (const Diet& diet : diets_) all += diet.weight;
-  for (Diet& diet : diets_) diet.weight /= all;
+  for (const Ratios& each : ratios_) all += each.weight;
+  for (Ratios& each : ratios_) each.weight /= all;
 }
 
 // The part of so many GPUs that jobs could not fill for lack of cores or memory, over the mix.
@@ -79,8 +79,8 @@ double GpuWaste::starved_part(const GpuRoom& room, double gpus) const {
   const auto cores = float((double(room.cores) + 1) / parts_per_unit / gpus);
   const auto memory = float((double(room.memory) + 1) / parts_per_unit / gpus);
   float starved = 0;
-  for (const Diet& diet : diets_)
-    starved += diet.weight * (1 - std::min({cores * diet.per_core, memory * diet.per_memory, 1.F}));
+  for (const Ratios& each : ratios_)
+    starved += each.weight * (1 - std::min({cores * each.per_core, memory * each.per_memory, 1.F}));
   return starved;
 }
 
@@ -90,14 +90,14 @@ double GpuWaste::of(const GpuRoom& room) const {
     in_holes += units(hole);
     fillable += fillable_[hole];
   }
-  const auto unused = double(room.unused);
+  const auto unused = double(room.unused_gpus);
   const double usable = unused + fillable;
   if (usable == 0) return hole_weight * in_holes;
   const double starved = starved_part(room, unused + hole_appetite * fillable);
   double wide_pressure = 0;
-  if (room.unused > 1)
+  if (room.unused_gpus > 1)
     for (const auto& [shape, pressure] : wide_jobs_)
-      if (room.unused >= shape.whole_gpus() && room.can_feed(shape)) wide_pressure += pressure;
+      if (room.unused_gpus >= shape.whole_gpus() && room.can_feed(shape)) wide_pressure += pressure;
   const double left_in_holes = hole_weight * (in_holes - fillable);
   const double left_starving = starving_weight * usable * starved * starved * starved;
   const double kept_for_wide_jobs = unused * wide_pressure;

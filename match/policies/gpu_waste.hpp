@@ -8,7 +8,7 @@ namespace canopy {
 
 class GpuWaste {
  public:
-  GpuWaste(const JobMix& mix, JobMix::Audience audience);
+  GpuWaste(const JobMix& mix, JobMix::ConstraintBits passed);
 
   // In GPUs. Room that is precious counts as less than no waste.
   double of(const GpuRoom& room) const;
@@ -19,7 +19,7 @@ class GpuWaste {
 
  private:
   // How many GPUs the jobs of one shape could fill with one core, and with one unit of memory.
-  struct Diet {
+  struct Ratios {
     float weight, per_core, per_memory;
   };
   struct WideJobs {
@@ -28,7 +28,7 @@ class GpuWaste {
   };
 
   void weigh_holes(const std::map<Amount, double>& jobs_by_share);
-  void weigh_diets(const std::map<GpuShape, double>& gpus_by_shape);
+  void weigh_ratios(const std::map<GpuShape, double>& gpus_by_shape);
   double left_of(Amount hole) const {
     return hole >= parts_per_unit ? 0 : units(hole) - fillable_[hole];
   }
@@ -36,7 +36,7 @@ class GpuWaste {
   double starved_part(const GpuRoom& room, double gpus) const;
 
   std::vector<float> fillable_;  // by the size of a hole: how much of it shares are likely to fill
-  std::vector<Diet> diets_;
+  std::vector<Ratios> ratios_;
   std::vector<WideJobs> wide_jobs_;
   double model_pressure_ = 0;
 };

@@ -44,8 +44,10 @@ bool JobMix::count(const Ledger& ledger, const BookedJob& job) {
 // Old jobs fade, so that the mix follows the users.
 void JobMix::forget_the_rare() {
   std::vector<std::int64_t> counts;
-  for (auto& [kind, tally] : tallies_)
-    counts.push_back(tally.jobs /= bookings_ % bookings_between_halvings == 0 ? 2 : 1);
+  for (auto& [kind, tally] : tallies_) {
+    if (bookings_ % bookings_between_halvings == 0) tally.jobs /= 2;
+    counts.push_back(tally.jobs);
+  }
   std::ranges::sort(counts, std::greater{});
   const std::int64_t too_few = counts.size() > most_kinds ? counts[most_kinds] : 0;
   std::erase_if(tallies_, [&](const auto& each) { return each.second.jobs <= too_few; });
@@ -53,11 +55,12 @@ void JobMix::forget_the_rare() {
 
 void JobMix::give_bit(const std::string& text, Tally& tally) {
   const auto known = std::ranges::find(constraints_, text, [](auto& each) { return each.first; });
-  tally.needs = Audience{1} << (known - constraints_.begin());
+  tally.needs = ConstraintBits{1} << (known - constraints_.begin());
   if (known == constraints_.end()) constraints_.emplace_back(text, tally.constraint);
 }
 
-JobMix::Audience JobMix::audience_of(const Ledger& ledger, TreePosition node) const {
+JobMix::ConstraintBits JobMix::constraints_passed_by(const Ledger& ledger,
+                                                     TreePosition node) const {
   if (constraints_.empty()) return 0;
   const Graph& graph = ledger.graph();
   const Tree& tree = ledger.tree();
@@ -68,11 +71,11 @@ JobMix::Audience JobMix::audience_of(const Ledger& ledger, TreePosition node) co
       if (tree.type(inner) == graph.gpu_type())
         properties.merge(Properties(graph.properties(tree.vertex(inner))));
     });
-  Audience audience = 0;
+  ConstraintBits passed = 0;
   for (std::size_t bit = 0; bit < constraints_.size(); ++bit)
-    audience |= Audience{constraints_[bit].second.admits(graph, tree.vertex(node), properties)}
-                << bit;
-  return audience;
+    passed |= ConstraintBits{constraints_[bit].second.admits(graph, tree.vertex(node), properties)}
+              << bit;
+  return passed;
 }
 
 void JobMix::review(const Ledger& ledger) {
@@ -90,7 +93,7 @@ void JobMix::review(const Ledger& ledger) {
   for (const auto& [text, gpus] : asked_by_constraint) by_demand.emplace(gpus, text);
   std::set<std::string_view> common;
   for (const auto& [gpus, text] : by_demand)
-    if (common.size() < std::numeric_limits<Audience>::digits) common.insert(text);
+    if (common.size() < std::numeric_limits<ConstraintBits>::digits) common.insert(text);
   constraints_.clear();
   for (auto& [kind, tally] : tallies_) {
     tally.needs = 0;
@@ -101,15 +104,15 @@ void JobMix::review(const Ledger& ledger) {
     double unused = 0;
     std::vector<GpuRoom> wide_nodes;
   };
-  std::map<Audience, Supply> supplies;
+  std::map<ConstraintBits, Supply> supplies;
   double unused = 0;
   for_each_node(ledger, root_position, [&](TreePosition node) {
     GpuRoom room = GpuRoom::of(ledger, node, ledger.now());
-    if (room.unused == 0 || !is_open_at(ledger, node, ledger.now())) return;
-    Supply& supply = supplies[audience_of(ledger, node)];
-    supply.unused += double(room.unused);
-    unused += double(room.unused);
-    if (room.unused > 1) supply.wide_nodes.push_back(std::move(room));
+    if (room.unused_gpus == 0 || !is_open_at(ledger, node, ledger.now())) return;
+    Supply& supply = supplies[constraints_passed_by(ledger, node)];
+    supply.unused += double(room.unused_gpus);
+    unused += double(room.unused_gpus);
+    if (room.unused_gpus > 1) supply.wide_nodes.push_back(std::move(room));
   });
 
   for (auto& each : tallies_) {
@@ -117,13 +120,13 @@ void JobMix::review(const Ledger& ledger) {
     Tally& tally = each.second;
     const bool is_wide = shape.whole_gpus() > 1;
     double passing = 0, fitting = 0;
-    for (const auto& [audience, supply] : supplies) {
-      if ((tally.needs & ~audience) != 0) continue;
+    for (const auto& [passed, supply] : supplies) {
+      if ((tally.needs & ~passed) != 0) continue;
       passing += supply.unused;
       if (!is_wide) continue;
       for (const GpuRoom& room : supply.wide_nodes)
-        if (room.unused >= shape.whole_gpus() && room.can_feed(shape))
-          fitting += double(room.unused);
+        if (room.unused_gpus >= shape.whole_gpus() && room.can_feed(shape))
+          fitting += double(room.unused_gpus);
     }
     const auto pressure_on = [&](double serving) {
       const double demand = gpus_of(each) / asked * unused;
@@ -162,7 +165,7 @@ void JobMix::restore(const PolicyFact& fact) {
                                  number(3, 1, many),
                                  {number(4, 0, many), number(5, 0, full), number(6, 0, full)}};
   if (number(7, 0, 1) == 0) return;
-  if (constraints_.size() == std::numeric_limits<Audience>::digits &&
+  if (constraints_.size() == std::numeric_limits<ConstraintBits>::digits &&
       std::ranges::none_of(constraints_, [&](auto& each) { return each.first == text; }))
     throw fact.misfit();
   give_bit(text, tally);

@@ -20,18 +20,17 @@ class JobMix {
   static constexpr double full_pressure = 1e6;
 
   // The constraints that a node passes, as a bit for each.
-  using Audience = std::uint64_t;
+  using ConstraintBits = std::uint64_t;
 
   // Now and then this reviews the mix, and then returns true.
   bool count(const Ledger& ledger, const BookedJob& job);
 
-  Audience audience_of(const Ledger& ledger, TreePosition node) const;
-  // Calls visit(shape, finding) for the reviewed jobs that would take a node with that audience.
+  ConstraintBits constraints_passed_by(const Ledger& ledger, TreePosition node) const;
+  // Calls visit(shape, finding) for the reviewed jobs that would take a node that passes those.
   template <class Visit>
-  void for_each_of(Audience audience, Visit visit) const {
+  void for_each_of(ConstraintBits passed, Visit visit) const {
     for (const auto& [kind, tally] : tallies_)
-      if (tally.finding.jobs > 0 && (tally.needs & ~audience) == 0)
-        visit(kind.first, tally.finding);
+      if (tally.finding.jobs > 0 && (tally.needs & ~passed) == 0) visit(kind.first, tally.finding);
   }
 
   PolicyState state() const;
@@ -43,7 +42,7 @@ class JobMix {
     Constraint constraint;
     std::int64_t jobs = 0;
     Finding finding{};
-    Audience needs = 0;  // its constraint's bit, if that has one
+    ConstraintBits needs = 0;  // its constraint's bit, if that has one
   };
 
   void forget_the_rare();

@@ -33,9 +33,13 @@ class LeastWaste : public Policy {
 
   // These follow from the mix and the machine, and are filled on demand.
   mutable std::vector<GpuWaste> wastes_;
-  mutable std::map<JobMix::Audience, std::uint32_t> numbers_;  // in wastes_, from 1
+  mutable std::map<JobMix::ConstraintBits, std::uint32_t> numbers_;  // in wastes_, from 1
   mutable std::vector<std::uint32_t> numbers_by_branch_;
   mutable std::uint64_t property_changes_ = 0;
+  // All that the key of an idle node depends on: its class, its place in wastes_ and the job.
+  using IdleCase = std::tuple<SubtreeClassId, std::ptrdiff_t, GpuShape, bool>;
+  mutable std::optional<IdleCase> last_idle_;
+  mutable Key last_idle_key_ = 0;
 };
 
 }  // namespace canopy

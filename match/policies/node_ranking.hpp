@@ -8,12 +8,13 @@
 
 namespace canopy {
 
-// The least that a job takes of one node, or that one of its slots takes if several may share a
-// node. Amounts are in the tree's scale.
+// The least that a job takes of any node that it gets, in the tree's scale. Of slots that may share
+// a node, one counts. It has the type `node` too if the job holds its nodes whole.
 using Footprint = std::span<const Total>;
 
 struct NodeRanking {
-  // For a node whose totals have room for the footprint at `start`. The lowest goes first, and NaN
+  // For a node whose totals have room for the footprint at `start`. That of a job of whole nodes is
+  // all that this one has. The lowest goes first, and NaN
   // last. What it throws is passed on to whoever has asked for the match.
   std::function<double(const Ledger& ledger, TreePosition node, Footprint footprint, Time start)>
       key{};

@@ -32,6 +32,10 @@ inline NodeSupply node_supply(const RankContext& job, TreePosition node, TypeId 
   return node_supply(job.ledger, node, type, job.start);
 }
 
+inline bool takes_the_node(const RankContext& job) {
+  return std::ranges::count(job.footprint, job.ledger.graph().node_type(), &Total::type) > 0;
+}
+
 inline const std::string* property_of(const Ledger& ledger, TreePosition position,
                                       std::string_view key) {
   const Properties& properties = ledger.graph().properties(ledger.tree().vertex(position));

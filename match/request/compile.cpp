@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "match/request/entry_compiler.hpp"
+#include "match/request/footprint.hpp"
 #include "match/request/tasks.hpp"
 #include "match/request/totals.hpp"
 #include "resource/error.hpp"
@@ -119,18 +120,6 @@ class VariantCompiler {
   CompiledResources& result_;
 };
 
-// What the first `node` entry has inside it. A request without one is placed slot by slot.
-std::vector<Total> footprint_of(const Graph& graph, const EntryList& top) {
-  const Entry *node = nullptr, *slot = nullptr;
-  for_each_entry(top, [&](const Entry& entry) {
-    if (!node && entry.type != no_type && entry.type == graph.node_type()) node = &entry;
-    if (!slot && entry.is_slot && !entry.is_or_slot()) slot = &entry;
-  });
-  std::vector<Total> footprint = needs_of(node ? node->with : slot ? slot->with : top);
-  std::erase_if(footprint, [](Total need) { return need.type == no_type; });
-  return footprint;
-}
-
 // The walk remembers keys by the kind of an entry, so that must tell all that they depend on.
 void mark_kinds(EntryList& list, const std::string& mark) {
   for (Entry& entry : list.entries) {
@@ -185,7 +174,7 @@ CompiledResources compile_resources(const CompileContext& context, const Jobspec
       compiler.add(written);
   }
   std::ranges::stable_partition(compiled.variants, std::not_fn(skips_a_level));
-  compiled.footprint = footprint_of(context.ledger.graph(), compiled.variants.front().top);
+  compiled.footprint = least_footprint(context.ledger, compiled.variants);
   if (context.policy.key_traits().weighs_footprint) {
     std::string mark;
     for (const auto [type, amount] : compiled.footprint)

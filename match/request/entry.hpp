@@ -231,7 +231,7 @@ struct CompiledResources {
   // socket, that a top entry stays out of another's type, that totals are spread evenly.
   std::vector<Variant> last_resorts;
   std::optional<std::size_t> loosest_first;  // the last resort that loosens the first variant most
-  std::vector<Total> footprint;              // of the first variant
+  std::vector<Total> footprint;              // as a Footprint
   bool groups_nodes = false;                 // a slot holds several nodes
   std::size_t bytes = 0;                     // of the entries' fits, which can outweigh all else
 

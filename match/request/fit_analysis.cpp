@@ -16,6 +16,14 @@ void add_need(std::vector<Total>& needs, TypeId type, Amount amount) {
     need->amount = capped_sum(need->amount, amount);
 }
 
+// No vertex is chosen twice, so the needs of siblings add up.
+std::vector<Total> needs_of(const EntryList& list) {
+  std::vector<Total> needs;
+  for (const Entry& entry : list.entries)
+    for (const auto [type, amount] : entry.needs) add_need(needs, type, amount);
+  return needs;
+}
+
 std::string signature_of(const Entry& entry) {
   std::string text;
   const auto add = [&](std::int64_t number, char mark) {
@@ -42,14 +50,6 @@ std::string signature_of(const Entry& entry) {
 }
 
 }  // namespace
-
-// No vertex is chosen twice, so the needs of siblings add up.
-std::vector<Total> needs_of(const EntryList& list) {
-  std::vector<Total> needs;
-  for (const Entry& entry : list.entries)
-    for (const auto [type, amount] : entry.needs) add_need(needs, type, amount);
-  return needs;
-}
 
 FitAnalysis::FitAnalysis(const Ledger& ledger, bool takes_whole_nodes)
     : tree_(ledger.tree()), whole_type_(takes_whole_nodes ? ledger.graph().node_type() : no_type) {}

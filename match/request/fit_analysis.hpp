@@ -9,9 +9,6 @@
 
 namespace canopy {
 
-// The least that meeting all entries of the list takes, by type.
-std::vector<Total> needs_of(const EntryList& list);
-
 class FitAnalysis {
  public:
   using ClassTest = std::function<bool(const SubtreeClass&)>;

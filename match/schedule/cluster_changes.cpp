@@ -14,17 +14,6 @@ std::size_t count_listed(const Tree& tree, const Plan& plan) {
   return count;
 }
 
-// In tree order, and without those that lie beneath others.
-std::vector<TreePosition> topmost(const Tree& tree, std::span<const VertexId> vertices) {
-  std::vector<TreePosition> all, tops;
-  for (const VertexId vertex : vertices) all.push_back(tree.position_of(vertex));
-  std::ranges::sort(all);
-  for (const TreePosition position : all)
-    if (position != nowhere && (tops.empty() || position >= tree.end(tops.back())))
-      tops.push_back(position);
-  return tops;
-}
-
 }  // namespace
 
 Affected Cluster::apply(const TopologyChange& change) {
@@ -53,7 +42,7 @@ std::optional<Affected> Cluster::State::change_in_place(const TopologyChange& ch
     matcher.note_changed_in_place(ledger, ledger.graft(*change.joining));
     return Affected{};
   }
-  const std::vector<TreePosition> tops = topmost(ledger.tree(), change.leaving);
+  const std::vector<TreePosition> tops = ledger.tree().topmost(change.leaving);
   if (tops.empty() || !ledger.can_cut(tops)) return std::nullopt;
   for (const TreePosition top : tops) matcher.note_leaving(ledger, top);
   Affected affected;

@@ -57,9 +57,7 @@ class Scheduler::State {
     for (decision::Reject& failure : dispatcher_.take_failures()) reject(std::move(failure));
     hand_over_rejections();
     if (const std::exception_ptr fault = dispatcher_.take_fault()) {
-      queue_->drop_reservations();
-      note_gained();
-      has_work_ = true;
+      take_back_the_pass();
       std::rethrow_exception(fault);
     }
     return dispatcher_.take_decisions();
@@ -101,7 +99,6 @@ class Scheduler::State {
     return trial;
   }
 
- private:
   void advance(Time now) {
     if (now <= cluster_.now()) return;
     if (cluster_.next_maintenance_edge() <= now) {
@@ -109,6 +106,21 @@ class Scheduler::State {
       has_work_ = true;
     }
     cluster_.advance(now);
+  }
+
+ private:
+  // The host never hears of these starts, so the jobs wait again. A composer has been told of its.
+  void take_back_the_pass() {
+    for (const Decision& decision : dispatcher_.take_decisions()) {
+      const auto* const start = std::get_if<decision::Start>(&decision);
+      if (start && jobs_[start->job].request)
+        on(event::Requeue{start->job});
+      else if (!std::holds_alternative<decision::Reserve>(decision))
+        dispatcher_.decide(decision);
+    }
+    queue_->drop_reservations();
+    note_gained();
+    has_work_ = true;
   }
 
   void on(event::Submit&& submit) {
@@ -398,6 +410,7 @@ Scheduler::~Scheduler() = default;
 
 const Cluster& Scheduler::cluster() const { return state_->cluster(); }
 std::size_t Scheduler::job_count() const { return state_->job_count(); }
+void Scheduler::advance(Time now) { state_->advance(now); }
 void Scheduler::handle(Time now, Event event) { state_->handle(now, std::move(event)); }
 const std::vector<Decision>& Scheduler::pass(Time now, Budget budget) {
   return state_->pass(now, budget);

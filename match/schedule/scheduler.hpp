@@ -169,8 +169,10 @@ class Scheduler {
   // A time before the latest counts as the latest. Throws InputError for an id that is unknown, or
   // is live when it should be new, and then only the clock has moved.
   void handle(Time now, Event event);
+  // Only moves the clock, for a host that wants to look at the cluster.
+  void advance(Time now);
   // The decisions are to be carried out in order. They last until the next pass. If a function of
-  // the caller's throws, that is passed on, and the next pass also gives what this one has decided.
+  // the caller's throws, that is passed on, and no job has started.
   const std::vector<Decision>& pass(Time now, Budget budget = {});
   // When the next pass is due if nothing happens before: now if there is work left, and the horizon
   // if none is in sight.

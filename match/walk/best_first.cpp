@@ -100,8 +100,20 @@ class BestFirst {
            !subtree.has_nodes;
   }
   Key lasting_key(TreePosition node) {
-    if (cache_.bound(node) == unknown_key) cache_.set_bound(node, ranker_.key_of(node));
+    const Key known = cache_.bound(node);
+    return known != unknown_key ? known : learn_key(node);
+  }
+  Key learn_key(TreePosition node) {
+    if (prunes(node)) return worst_key;
+    cache_.set_bound(node, ranker_.key_of(node));
     return cache_.bound(node);
+  }
+
+  bool prunes(TreePosition position) {
+    const bool is_full =
+        !tree_.class_of(position).multi_parent && !cache_.availability().has_room(entry_, position);
+    if (is_full) cache_.prune(tree_.block_bit(position));
+    return is_full;
   }
 
   // The block's new bound must hold for every entry of the kind, so it covers the members that only
@@ -110,8 +122,9 @@ class BestFirst {
     const Mask eligible = pruner_.eligible(entry_, block);
     // On the idle machine, a bound that is known can hardly be bettered.
     const bool learns = !pruner_.is_for_later() || block_bound(block) == unknown_key;
-    const Mask unpruned =
-        learns && cache_.bounds_last() ? cache_.unpruned(entry_, block) : eligible;
+    const bool renews_bound =
+        learns && cache_.bounds_last() && !(keeps_node_keys_ && cache_.bound(block) != unknown_key);
+    const Mask unpruned = renews_bound ? cache_.unpruned(entry_, block) : eligible;
     if (eligible == 0 && unpruned != 0 && cache_.bound(block) != unknown_key) return;
     // For a new kind of request, most of the best blocks are full, which the heap is slow to find.
     const bool is_new = cache_.is_new();
@@ -122,10 +135,7 @@ class BestFirst {
       const bool is_eligible = (eligible >> bit & 1) != 0;
       if (is_ancestor(position) && !is_ranked_as_one(position)) {
         bound = std::min(bound, push_blocks(position, is_eligible));
-      } else if (is_new && !tree_.class_of(position).multi_parent &&
-                 !cache_.availability().has_room(entry_, position)) {
-        cache_.prune({block, bit});
-      } else {
+      } else if (!is_new || !prunes(position)) {
         const Key key = vertex_bound(position);
         // At the start of a reservation few have room, and the heap costs more than the test.
         if (is_eligible && (learns || visitor_.has_room(entry_, position)))
@@ -133,7 +143,7 @@ class BestFirst {
         bound = std::min(bound, key);
       }
     }
-    if (learns && cache_.bounds_last()) cache_.set_bound(block, bound);
+    if (renews_bound) cache_.set_bound(block, bound);
   }
 
   bool is_ancestor(TreePosition position) const {

@@ -1,15 +1,16 @@
 """A machine with its jobs and its clock."""
 
 import json
+import operator
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, SupportsIndex
 
 from . import _core
 from ._inputs import Document, Table, file_name, machine_input, name_and_text, request
 from ._policy import NodeKey, guarded, ranking
-from ._text import FilePath, Time, encoded
+from ._text import FilePath, Names, Time, encoded
 from ._views import MachineViews
 
 _DEFAULT = _core.EngineOptions()
@@ -109,9 +110,9 @@ class Engine(MachineViews):
             load_allowlist=load_allowlist, subsystems=subsystems, traverser=traverser,
             prune_filters=prune_filters, rng=rng, verify=verify,
         )
-        self._take(engine, policy if callable(policy) else None)
+        self._stand_on(engine, policy if callable(policy) else None)
 
-    def _take(self, engine: _core.Engine, policy: NodeKey | None = None) -> None:
+    def _stand_on(self, engine: _core.Engine, policy: NodeKey | None = None) -> None:
         self._backend = engine if policy is None else guarded(engine, policy)
         self._policy = policy
 
@@ -122,7 +123,7 @@ class Engine(MachineViews):
         """Go on from a file written by save() or by the shell, with the options in it."""
         name = file_name(file)
         engine = cls.__new__(cls)
-        engine._take(
+        engine._stand_on(
             _core.engine_from_state(name, _core.read_state_file(name), verify, match_format)
         )
         return engine
@@ -133,7 +134,7 @@ class Engine(MachineViews):
 
     def __copy__(self) -> "Engine":
         engine = type(self).__new__(type(self))
-        engine._take(self._backend.copy(), self._policy)
+        engine._stand_on(self._backend.copy(), self._policy)
         return engine
 
     def __deepcopy__(self, memo: dict[int, object]) -> "Engine":
@@ -143,7 +144,7 @@ class Engine(MachineViews):
         return self._backend.saved_state()
 
     def __setstate__(self, state: bytes) -> None:
-        self._take(_core.engine_from_state(b"<pickle>", state, False, None))
+        self._stand_on(_core.engine_from_state(b"<pickle>", state, False, None))
 
     def match(
         self,
@@ -177,25 +178,25 @@ class Engine(MachineViews):
 
         It is given as to match(), or is the id of one that is reserved.
         """
-        if not isinstance(jobspec, int):
+        if not isinstance(jobspec, SupportsIndex):
             return explanation(*self._backend.explain(request(jobspec, shape, options)))
         if shape is not None or options:
             raise TypeError("a job's id takes no shape and no options")
-        return explanation(*self._backend.explain_job(jobspec))
+        return explanation(*self._backend.explain_job(operator.index(jobspec)))
 
     def cancel(self, job: int) -> None:
         """Free a job's resources. Raises NoSuchJob unless it is allocated or reserved."""
         self._backend.cancel(job)
 
     def partial_cancel(
-        self, job: int, resources: Document | None = None, *, nodes: str | None = None
+        self, job: int, resources: Document | None = None, *, nodes: Names | None = None
     ) -> bool:
         """Free part of an allocation: a set in JGF or R, or all that it has on some nodes.
 
         Returns whether nothing is left, so that the job has ended.
         """
         if resources is None and nodes is not None:
-            return self._backend.cancel_nodes(job, nodes)
+            return self._backend.cancel_nodes(job, encoded(nodes))
         if resources is None or nodes is not None:
             raise TypeError("give either resources or nodes")
         return self._backend.cancel_set(job, *name_and_text(resources, "resources"))
@@ -221,34 +222,34 @@ class Engine(MachineViews):
         """The status of the vertex at a path, such as /cluster0/rack0/cpu01."""
         return self._backend.status(path)
 
-    def set_status(self, path: str, status: Literal["up", "down"]) -> None:
+    def set_status(self, path: Names, status: Literal["up", "down"]) -> None:
         """Mark a vertex. Nothing is matched in one that is down, but its jobs stay."""
-        self._backend.set_status(path, status)
+        self._backend.set_status(encoded(path), status)
 
     def properties(self, path: str) -> dict[str, str]:
         """The properties of a vertex."""
         return self._backend.properties(path)
 
-    def set_property(self, path: str, key: str, value: object = "") -> None:
+    def set_property(self, path: Names, key: str, value: object = "") -> None:
         """Set or replace a property, which is kept as text."""
-        self._backend.set_property(path, encoded(key), encoded(value))
+        self._backend.set_property(encoded(path), encoded(key), encoded(value))
 
-    def maintenance(self, nodes: str, start: Time, duration: Time) -> None:
+    def maintenance(self, nodes: Names, start: Time, duration: Time) -> None:
         """Keep jobs off nodes, racks or switches for a time. The start counts from 0."""
-        self._backend.maintenance(nodes, encoded(start), encoded(duration))
+        self._backend.maintenance(encoded(nodes), encoded(start), encoded(duration))
 
     def attach(self, jgf: Document) -> None:
         """Add those vertices of a JGF file or dict that the machine lacks."""
         self._backend.attach(*name_and_text(jgf, "jgf"))
 
-    def remove(self, path: str | None = None, *, ranks: object = None) -> None:
+    def remove(self, path: Names | None = None, *, ranks: object = None) -> None:
         """Delete subtrees, or the nodes of ranks such as "0-3". Jobs lose them and stay live."""
         if (path is None) == (ranks is None):
             raise TypeError("give either a path or ranks")
         if path is None:
             self._backend.remove_ranks(encoded(ranks))
         else:
-            self._backend.remove(path)
+            self._backend.remove(encoded(path))
 
     def find(self, expression: str) -> Any:
         """What an expression such as "status=down" selects, in the form of Answer.resources."""

@@ -3,9 +3,9 @@
 import csv
 import io
 import json
-import math
 import os
 from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
 from typing import Any, NamedTuple, Protocol
 
 from . import _core
@@ -39,7 +39,7 @@ def file_name(file: FilePath) -> bytes:
 
 
 def as_json(document: Mapping[str, Any]) -> bytes:
-    return json.dumps(dict(document), ensure_ascii=False).encode()
+    return json.dumps(dict(document), ensure_ascii=False, default=_plain_number).encode()
 
 
 def name_and_text(document: Document, what: str) -> tuple[bytes, bytes]:
@@ -60,9 +60,11 @@ def machine_input(machine: Any) -> Input:
 
 def table_input(table: Any, what: str) -> Input:
     """As CSV, in which line 2 is the first row. Rows that have a jobspec become JSON Lines."""
-    if hasattr(table, "to_csv") and "jobspec" not in table:
-        text = table.to_csv(index=table.index.name is not None)
-        return Input(f"<{what}>.csv".encode(), text.encode())
+    if hasattr(table, "to_csv"):
+        table = _with_plain_columns(table, has_times=what == "jobs")
+        if "jobspec" not in table and "after" not in table:
+            return Input(f"<{what}>.csv".encode(), table.to_csv(index=False).encode())
+        table = table.to_dict("records")
     rows = _rows_of(table, what)
     if any("jobspec" in row for row in rows):
         lines = (as_json({key: cell for key, cell in row.items() if not _is_empty(cell)})
@@ -97,6 +99,12 @@ def request(jobspec: Document | None, shape: str | None, options: Mapping[str, o
         raise
 
 
+def _plain_number(value: Any) -> Any:
+    if not hasattr(value, "item"):
+        raise TypeError(f"{value!r} cannot be part of a document")
+    return value.item()
+
+
 def _is_columns(table: Mapping[str, Any]) -> bool:
     return bool(table) and all(
         isinstance(column, Iterable) and not isinstance(column, (str, Mapping))
@@ -104,9 +112,17 @@ def _is_columns(table: Mapping[str, Any]) -> bool:
     )
 
 
+def _with_plain_columns(frame: Any, has_times: bool) -> Any:
+    """Each named level of the index is a column too, and dates and lengths of time are seconds."""
+    levels = [name for name in frame.index.names if name is not None and name not in frame]
+    frame = frame.reset_index(level=levels) if levels else frame.copy(deep=False)
+    for name, kind in frame.dtypes.items():
+        if has_times and kind.kind in "mM":
+            frame[name] = frame[name].map(_cell)
+    return frame
+
+
 def _rows_of(table: Any, what: str) -> list[Mapping[str, Any]]:
-    if hasattr(table, "to_dict"):
-        table = (table.reset_index() if table.index.name else table).to_dict("records")
     if isinstance(table, Mapping) and _is_columns(table):
         try:
             table = [dict(zip(table, cells)) for cells in zip(*table.values(), strict=True)]
@@ -119,10 +135,15 @@ def _rows_of(table: Any, what: str) -> list[Mapping[str, Any]]:
 
 
 def _is_empty(cell: object) -> bool:
-    return cell is None or (isinstance(cell, float) and math.isnan(cell))
+    """numpy and pandas each have several kinds of nothing."""
+    return cell is None or (not isinstance(cell, str) and str(cell) in ("nan", "<NA>", "NaT"))
 
 
 def _cell(value: object) -> str:
     if isinstance(value, (list, tuple)):  # the ids of `after`
         return ";".join(map(as_text, value))
-    return "" if _is_empty(value) else as_text(value)
+    if _is_empty(value):
+        return ""
+    if isinstance(value, datetime):
+        return str(int(value.replace(tzinfo=value.tzinfo or UTC).timestamp()))
+    return as_text(value)

@@ -1,5 +1,7 @@
 """Match policies that are Python functions."""
 
+import functools
+import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar, cast
 
@@ -29,8 +31,14 @@ class Pure:
     """A policy whose answers are kept until the node changes. See pure()."""
 
     def __init__(self, function: NodeKey) -> None:
+        functools.update_wrapper(self, function, updated=())
         self.function = function
-        self.__name__ = getattr(function, "__name__", "policy")
+
+    def __reduce__(self) -> str | tuple[type, tuple[NodeKey]]:
+        """As a decorator, it has taken the name by which pickle would look for the function."""
+        name = getattr(self, "__qualname__", "")
+        is_global = getattr(sys.modules.get(self.__module__), name, None) is self
+        return name if is_global else (Pure, (self.function,))
 
     def __call__(self, node: Node, job: Amounts) -> float:
         return self.function(node, job)

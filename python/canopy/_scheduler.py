@@ -8,7 +8,7 @@ from . import _core
 from ._engine import Explanation, explanation, load
 from ._inputs import Document, Table, name_and_text, request
 from ._policy import NodeKey, guarded
-from ._text import Time, encoded
+from ._text import Names, Time, encoded
 from ._views import MachineViews
 
 
@@ -76,7 +76,7 @@ class Scheduler(MachineViews):
         self._backend.advance(encoded(duration))
 
     def schedule(self) -> list[Decision]:
-        """Make a pass over the queue. If the policy raises, the next pass makes up for this one."""
+        """Make a pass over the queue. If the policy raises, no job has started."""
         return [Decision(*fields) for fields in self._backend.schedule()]
 
     def submit(
@@ -109,9 +109,9 @@ class Scheduler(MachineViews):
         """Free a job's resources. Nothing else does, not even the end of its estimate."""
         self._backend.end(job)
 
-    def release(self, job: int, nodes: str) -> None:
+    def release(self, job: int, nodes: Names) -> None:
         """Free what a running job has on some nodes. If that is all, it has ended."""
-        self._backend.release(job, nodes)
+        self._backend.release(job, encoded(nodes))
 
     def set_end(self, job: int, end: Time) -> None:
         """Say when a running job is now expected to end, counted from time 0."""
@@ -126,21 +126,21 @@ class Scheduler(MachineViews):
         given = name_and_text(resources, "resources")
         self._backend.adopt(job, *given, None if end is None else encoded(end))
 
-    def set_status(self, path: str, status: Literal["up", "down"]) -> None:
+    def set_status(self, path: Names, status: Literal["up", "down"]) -> None:
         """Mark vertices. Jobs that run on them are the caller's to end."""
-        self._backend.set_status(path, status)
+        self._backend.set_status(encoded(path), status)
 
-    def maintenance(self, nodes: str, start: Time, duration: Time) -> None:
+    def maintenance(self, nodes: Names, start: Time, duration: Time) -> None:
         """Keep jobs off nodes, racks or switches for a time. The start counts from 0."""
-        self._backend.maintenance(nodes, encoded(start), encoded(duration))
+        self._backend.maintenance(encoded(nodes), encoded(start), encoded(duration))
 
     def attach(self, jgf: Document) -> None:
         """Add those vertices of a JGF file or dict that the machine lacks."""
         self._backend.attach(*name_and_text(jgf, "jgf"))
 
-    def remove(self, path: str) -> None:
+    def remove(self, path: Names) -> None:
         """Delete subtrees. Jobs that could not fit without them are rejected."""
-        self._backend.remove(path)
+        self._backend.remove(encoded(path))
 
     def explain(self, job: int) -> Explanation:
         """Why a job waits, apart from the jobs before it that have no reservation."""

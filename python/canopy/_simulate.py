@@ -20,7 +20,7 @@ JobId = int | str
 class Run:
     """What a replay gives. It prints as the table of resource-sim.
 
-    options: The choices in force, as text.
+    options: The choices in force, as text, apart from those that are functions.
     totals: What `resource-sim --json` prints, such as avg_wait and makespan.
     jobs: Columns for pandas.DataFrame, with one row for each job: job_id, submit, start, end, wait,
         cpus, gpus and nodes, and mhz under frequency scaling. One that never ran has no start.
@@ -69,7 +69,8 @@ class Replay(MachineViews):
         self._backend = _begin(merged(read_options(options or {}), more))
 
     def __iter__(self) -> Iterator[Step]:
-        return iter(self.step, None)
+        while (step := self.step()) is not None:
+            yield step
 
     @property
     def now(self) -> int:
@@ -163,6 +164,8 @@ def _begin(options: Options, poll: Callable[[], None] | None = None) -> _core.Re
         given.pop(key) if callable(given.get(key)) else None
         for key in ("queue_order", "match_policy")
     )
+    if policy is not None and given.keys() & {"node_order", "selector"}:
+        raise _core.InputError("node_order and selector cannot go with a match_policy function")
     texts = {}
     for key, value in given.items():
         if _core.option_kind(key) == "FILE" and not is_path(value):

@@ -5,7 +5,7 @@ import math
 import os
 import threading
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -71,7 +71,9 @@ def sweep(options: Options | FilePath, grid: Grid, executor: Executor | None = N
 
     A run that fails goes into Sweep.failures, with one warning for all, and the others go on.
     """
-    base = read_options(options)
+    # Rows that can be read only once must serve every run.
+    base = {key: list(value) if isinstance(value, Iterator) else value
+            for key, value in read_options(options).items()}
     points = _points_of(grid)
     runs = [_with_full_paths(merged(base, point)) for point in points]
     outcomes = _on_threads(runs) if executor is None else _run_all(executor, replay, runs)

@@ -1,11 +1,13 @@
 """Python values as the text that the C++ side parses, so that one parser judges every value."""
 
 import os
+from collections.abc import Sequence
 from datetime import timedelta
 
 from ._core import InputError
 
 FilePath = str | os.PathLike[str]
+Names = str | Sequence[str]  # a path, a name, a hostlist or a list of names
 Time = float | str | timedelta  # seconds, or text such as "2h" or "01:30:00"
 
 

@@ -42,6 +42,7 @@ std::optional<double> parse_slurm_time(std::string_view text) {
 
 Duration parse_duration(std::string_view text) {
   constexpr Duration longest = horizon - epoch;
+  if (text == "UNLIMITED") return longest;
   double number = 0;
   const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
   const Unit* unit = std::ranges::find(units, text.substr(stop - text.data()), &Unit::suffix);

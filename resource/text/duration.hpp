@@ -9,7 +9,7 @@
 namespace canopy {
 
 // "90", "30m", "1.5h", "2d" or "500ms", rounded up to whole seconds, or one of Slurm's forms that
-// has a colon or a dash. "inf" and "infinity" are all the time up to the horizon, and more than
+// has a colon or a dash. "inf" and "UNLIMITED" are all the time up to the horizon, and more than
 // that is refused. Throws InputError, with the cause alone.
 Duration parse_duration(std::string_view text);
 

@@ -74,6 +74,16 @@ TEST(LeastWaste, KeepsTheOnlyNodeThatCanFeedAWideJob) {
   EXPECT_EQ(cluster.allocate(asking("slot/gpu")), "node1/gpu0");
 }
 
+TEST(LeastWaste, GivesAJobOfWholeNodesOrOfUnlikePartsNoGpusThatItDoesNotNeed) {
+  for (const std::string shape : {"slot/node", "[node/slot{a}/gpu;node/slot{b}/core]"}) {
+    TestCluster cluster({.nodes = 3, .gpus = 2}, "least-waste");
+    cluster.apply(
+        {.leaving = {cluster.at("/cluster0/node2/gpu0"), cluster.at("/cluster0/node2/gpu1")}});
+
+    EXPECT_THAT(cluster.allocate(asking(shape)), HasSubstr("node2"));
+  }
+}
+
 TEST(LeastWaste, RefusesFactsThatItCannotHaveWritten) {
   TestCluster cluster({.gpus = 1}, "least-waste");
 

@@ -15,8 +15,8 @@ def r_of(rank, cores="0-3"):
 
 def third_node():
     def vertex(path, kind, number):
-        metadata = {"type": kind, "id": number, "rank": 2, "uniq_id": 100 * (path.count("/") - 1),
-                    "paths": {"containment": path}}
+        metadata = {"type": kind, "id": number, "rank": -1 if kind == "cluster" else 2,
+                    "uniq_id": 100 * (path.count("/") - 1), "paths": {"containment": path}}
         return {"id": path, "metadata": metadata}
 
     paths = ["/cluster0", "/cluster0/node2", "/cluster0/node2/core0"]
@@ -60,7 +60,7 @@ def test_a_set_is_booked_and_given_back_in_parts(engine):
     job = engine.match(shape="node=2/slot/core").job
     assert engine.partial_cancel(job, r_of(0)) is False
     assert free_cores(engine) == {"node0": 4, "node1": 1}
-    assert engine.partial_cancel(job, nodes="node1") is True
+    assert engine.partial_cancel(job, nodes=engine.job(job).nodes) is True
 
 
 def test_nodes_join_leave_and_take_properties(engine):
@@ -111,6 +111,14 @@ def test_a_short_job_passes_the_head_and_the_head_starts_when_it_may(scheduler):
     assert free_cores(scheduler) == {"node0": 4, "node1": 0}
     scheduler.end(4)
     assert Decision("start", 2, 1200, ("node0", "node1")) in scheduler.schedule()
+
+
+def test_what_is_free_follows_the_clock(scheduler):
+    scheduler.maintenance("node0", 50, 50)
+    scheduler.advance(60)
+    assert free_cores(scheduler, "cluster0,node0") == {"node0": 0, "node1": 4}
+    scheduler.advance(40)
+    assert free_cores(scheduler) == {"node0": 4, "node1": 4}
 
 
 def started(scheduler):

@@ -55,6 +55,71 @@ def test_a_policy_sees_the_nodes_with_room_and_what_the_job_takes():
         {"core": 2, "gpu": 0})
 
 
+@pytest.mark.parametrize("shape, taken", [
+    ("slot/node", {"core": 16, "gpu": 4}), ("slot/node/core=2", {"core": 16, "gpu": 4}),
+    ("node=2/slot=2/core=3", {"core": 6, "gpu": 0}), ("slot=5/[core=2;gpu]", {"core": 2, "gpu": 1}),
+    ("[node/slot{a}/[core=3;gpu];node/slot{b}/core]", {"core": 1, "gpu": 0}),
+])
+def test_a_job_takes_the_least_of_its_parts_and_all_of_a_whole_node(shape, taken):
+    seen = {}
+    engine = canopy.Engine(NODES, policy=lambda node, job: len(seen.setdefault(node.name, job)))
+
+    assert engine.match(shape=shape)
+    assert seen["large"] == taken
+
+
+def test_cores_from_any_nodes_are_ranked_node_by_node():
+    engine = canopy.Engine("graphs/machines/small-cluster.yaml",
+                           policy=lambda node, job: node.name not in ("cpu07", "cpu12"))
+
+    assert engine.job(engine.match(shape="core=50{x}").job).nodes == ("cpu07", "cpu12")
+
+
+@canopy.pure
+def decorated(node, job):
+    return 0
+
+
+def test_a_pure_policy_can_be_pickled():
+    assert pickle.loads(pickle.dumps(decorated)) is decorated
+    assert pickle.loads(pickle.dumps(canopy.pure(fewest_free_gpus))).function is fewest_free_gpus
+
+
+def test_a_job_that_the_policy_has_left_pending_is_planned_by_the_next_call():
+    policy = Failing()
+    engine = canopy.Engine(NODES, policy=policy)
+    engine.match(shape="slot=2/node", duration=100)
+    engine.match(shape="slot/node", duration=10, operation="allocate_orelse_reserve")
+    policy.error = Slip()
+    with pytest.raises(Slip):
+        engine.maintenance("small", 100, 50)
+    policy.error = None
+    engine.advance(105)
+
+    assert (engine.job(2).state, engine.job(2).nodes) == ("allocated", ("large",))
+
+
+def test_a_pass_that_raises_starts_nothing():
+    scheduler = canopy.Scheduler(NODES, policy=lambda node, job: 1 / job["gpu"])
+    scheduler.submit(1, shape="slot/gpu")
+    scheduler.submit(2, shape="slot/core")
+    with pytest.raises(ZeroDivisionError):
+        scheduler.schedule()
+
+    assert [row["gpu"] for row in scheduler.free()] == [2, 4]
+    scheduler.cancel(1)
+    scheduler.cancel(2)
+    assert scheduler.schedule() == []
+
+
+def test_stop_iteration_from_a_function_does_not_end_a_loop_quietly():
+    replay = canopy.Replay(STUDY, queue_order=lambda job: next(iter([])))
+
+    with pytest.raises(RuntimeError) as caught:
+        list(replay)
+    assert isinstance(caught.value.__cause__, StopIteration)
+
+
 @pytest.mark.parametrize("policy", [fewest_free_gpus, canopy.pure(fewest_free_gpus)])
 def test_a_function_gives_the_schedule_of_the_policy_that_it_copies(policy):
     ours = canopy.simulate(STUDY, match_policy="fewest-free-gpus")
@@ -164,9 +229,21 @@ def test_tables_in_memory_give_what_their_files_give():
     for form in (lambda frame: frame, lambda frame: frame.to_dict("records"),
                  lambda frame: frame.to_dict("list"),
                  lambda frame: frame.set_index(frame.columns[0]),
+                 lambda frame: frame.set_index(list(frame.columns[1:4])),
+                 lambda frame: frame.set_index(frame.columns[0], drop=False),
+                 lambda frame: dict(frame.convert_dtypes().assign(memory=pandas.NA)),
                  lambda frame: iter(frame.to_dict("records"))):
         run = canopy.simulate({key: form(frame) for key, frame in frames.items()})
         assert (run.jobs, run.series) == (from_files.jobs, from_files.series)
+
+
+def test_a_frame_may_have_dates_lengths_of_time_and_lists_of_jobs_to_follow():
+    jobs = pandas.DataFrame({"job_id": [1, 2], "num_cpu": 1, "after": [[], [1]],
+                             "submit_time": pandas.to_datetime(["2026-01-01"] * 2),
+                             "duration": pandas.to_timedelta(["1h", "90s"])})
+
+    assert canopy.simulate(jobs=jobs, processors=2).jobs["end"] == [1767229200, 1767229290]
+    assert jobs.duration.dtype.kind == "m"
 
 
 def test_names_in_memory_stay_text_and_a_bad_cell_is_named():

@@ -322,6 +322,8 @@ TEST_F(Simulator, CountsGpusThatAreFreeButStranded) {
   EXPECT_DOUBLE_EQ(stranded("1,0,10,7,0\n2,0,20,1,1\n"), 1.5);
   // What is left beside a share of 0.7 suits one of the two jobs.
   EXPECT_DOUBLE_EQ(stranded("1,0,10,1,0.7\n2,10,10,1,0.25\n"), 0.3 / 2 / 2);
+  // One GPU is left beside each wide job, and one that can never run does not count.
+  EXPECT_DOUBLE_EQ(stranded("1,0,10,1,3\n2,0,10,1,3\n3,0,10,1,100\n"), 1);
   EXPECT_EQ(stranded("1,0,10,8,0\n"), -1);
 }
 

@@ -15,7 +15,7 @@ set(subtract _ZN6canopy8Timeline8subtractENS_6WindowESt4spanIKlLm184467440737095
 add_executable(faulty-query ${PROJECT_SOURCE_DIR}/utils/shell/main.cpp faulty/planners.cpp)
 target_link_libraries(faulty-query PRIVATE canopy_shell)
 target_link_options(faulty-query PRIVATE
-                    LINKER:--wrap=${subtract},--defsym=__wrap_${subtract}=forget_to_release)
+                    LINKER:--no-gc-sections,--wrap=${subtract},--defsym=__wrap_${subtract}=forget_to_release)
 set_target_properties(faulty-query PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/t)
 add_test(NAME Verify.NamesTheVertexOfAWrongTotalAndEndsWithStatus3
          COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:faulty-query>

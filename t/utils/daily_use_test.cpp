@@ -52,6 +52,7 @@ TEST_F(DailyUse, ANameOrAHostlistWillDoForAPath) {
             "a=b\nnode0: a=b\nnode1: a=b\n");
   EXPECT_EQ(on_racks("tree node2").out, on_racks("tree /cluster0/rack1/node2").out);
   EXPECT_EQ(on_racks("tree rack1").out, on_racks("tree /cluster0/rack1/").out);
+  EXPECT_EQ(on_racks("maintenance /cluster0/rack1/ 0 1h").err, "");
   EXPECT_EQ(on_racks("remove node[2-3] true\ntree").out, on_racks("remove 2-3 false\ntree").out);
 }
 

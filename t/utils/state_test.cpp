@@ -43,7 +43,7 @@ TEST_F(Clock, MovesAReservationPastMaintenanceAndExplainNamesTheWindow) {
   EXPECT_THAT(on_two_nodes(script + "remove /cluster0/node0 true\nexplain nodes1.yaml").out,
               HasSubstr("fits at 350"));
   EXPECT_THAT(on_two_nodes("maintenance node7 0 1").err,
-              HasSubstr("no node, rack or switch 'node7'"));
+              HasSubstr("no vertex has the name 'node7'"));
 }
 
 TEST_F(Clock, PlansAReservationAnewIfItsNodeIsDownWhenItIsDue) {

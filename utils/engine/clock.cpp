@@ -11,6 +11,7 @@ void Engine::advance(Duration duration) {
     throw InputError(fmt::format(
         "the clock can advance by 0 to {} seconds, since time ends after 100 years; got {}",
         most.count(), duration.count()));
+  if (is_planning_) plan_pending_jobs();
   const Time target = cluster_.now() + duration;
   for (auto due = jobs_.first_reservation(); due && due->first <= target;
        due = jobs_.first_reservation()) {
@@ -58,8 +59,9 @@ void Engine::plan_anew(JobId job) try {
 }
 
 void Engine::plan_pending_jobs() {
-  if (jobs_.pending().empty()) return;
+  is_planning_ = true;
   for (const JobId job : std::set(jobs_.pending())) plan_anew(job);
+  is_planning_ = false;
 }
 
 }  // namespace canopy

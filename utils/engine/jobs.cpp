@@ -89,6 +89,7 @@ Answer Engine::decide(Operation operation, const RequestHandle& request, std::st
                       std::string* set, std::optional<JobId> own_id, const Stopwatch& stopwatch) {
   const OperationRules& rules = rules_of(operation);
   if (own_id && rules.books) require_free_id(*own_id);
+  if (is_planning_) plan_pending_jobs();
   const JobId counted = next_job();
 
   Answer answer{.job = own_id.value_or(counted)};

@@ -53,16 +53,29 @@ std::vector<VertexId> vertices_named(const Ledger& ledger, std::string_view text
   return vertices.empty() ? vertices_at(ledger.graph(), text) : vertices;
 }
 
-std::vector<TreePosition> positions_named(const Ledger& ledger, std::string_view text) {
-  std::vector<TreePosition> positions;
-  for (const VertexId vertex : vertices_named(ledger, text))
-    if (const TreePosition position = ledger.tree().position_of(vertex); position != nowhere)
-      positions.push_back(position);
-  if (positions.empty())
-    throw InputError(fmt::format("{} lies outside {}, the subsystem that -S chose", quote(text),
+std::vector<TreePosition> positions_named(const Ledger& ledger,
+                                          std::optional<std::string_view> text) {
+  if (!text) return {root_position};
+  std::vector<TreePosition> tops = ledger.tree().topmost(vertices_named(ledger, *text));
+  if (tops.empty())
+    throw InputError(fmt::format("{} lies outside {}, the subsystem that -S chose", quote(*text),
                                  quote(ledger.graph().subsystem_name(ledger.tree().subsystem()))));
-  std::ranges::sort(positions);
-  return positions;
+  return tops;
+}
+
+MaintenanceWindow maintenance_of(const Ledger& ledger, std::string_view text, Time start,
+                                 Duration duration) {
+  MaintenanceWindow window{{start, start + std::min(duration, horizon - start)}};
+  if (duration > Duration{0} && window.when.end <= ledger.now())
+    throw InputError("that window of maintenance has already ended");
+  const Tree& tree = ledger.tree();
+  for (const TreePosition top : positions_named(ledger, text)) {
+    const std::string path = ledger.graph().path(tree.subsystem(), tree.vertex(top)).value_or("");
+    if (tree.type(top) != ledger.graph().node_type() && !tree.class_of(top).has_nodes)
+      throw InputError(quote(path) + " is no node, and has none beneath it");
+    window.paths.push_back(path);
+  }
+  return window;
 }
 
 // A path belongs to the dominant subsystem if it does to several, and so does a name.

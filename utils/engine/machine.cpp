@@ -7,7 +7,6 @@
 #include "match/find/find.hpp"
 #include "match/policies/policy.hpp"
 #include "resource/limits.hpp"
-#include "resource/named_places.hpp"
 #include "resource/text/file.hpp"
 #include "resource/text/names.hpp"
 #include "utils/engine.hpp"
@@ -122,11 +121,8 @@ void Engine::set_property(std::span<const VertexId> vertices, const std::string&
 }
 
 void Engine::schedule_maintenance(std::string_view names, Time start, Duration duration) {
-  const Window window{start, start + std::min(duration, horizon - start)};
-  if (duration > Duration{0} && window.end <= cluster_.now())
-    throw InputError("that window of maintenance has already ended");
-  const NamedPlaces places(graph(), ledger().tree().subsystem());
-  for (const JobId job : cluster_.schedule_maintenance({window, places.paths_of(names)}))
+  for (const JobId job :
+       cluster_.schedule_maintenance(maintenance_of(ledger(), names, start, duration)))
     jobs_.set_state(job, JobState::pending);
   plan_pending_jobs();
 }

@@ -12,12 +12,8 @@ namespace {
 
 using Path = std::optional<std::string_view>;
 
-std::vector<TreePosition> positions_at(const Ledger& ledger, Path path) {
-  return path ? positions_named(ledger, *path) : std::vector{root_position};
-}
-
 std::string as_source(const Ledger& ledger, Path path, std::string_view /*format*/) {
-  return picture::drawing(picture::fold(ledger, positions_at(ledger, path)));
+  return picture::drawing(picture::fold(ledger, positions_named(ledger, path)));
 }
 
 std::string as_picture(const Ledger& ledger, Path path, std::string_view format) {
@@ -28,7 +24,7 @@ std::string as_picture(const Ledger& ledger, Path path, std::string_view format)
 std::string as_dump(const Ledger& ledger, Path path, std::string_view format) {
   const Tree& tree = ledger.tree();
   VertexSet vertices(ledger.graph().id_limit(), !path);
-  for (const TreePosition top : positions_at(ledger, path))
+  for (const TreePosition top : positions_named(ledger, path))
     tree.for_each_in(top, [&](TreePosition each) { vertices[index_of(tree.vertex(each))] = true; });
   std::string text;
   dumper_named(format).dump_part(ledger, vertices, text);
@@ -53,7 +49,7 @@ std::string Engine::picture(std::string_view format, Path path) const {
 }
 
 std::string Engine::outline(Path path) const {
-  return picture::outline(picture::fold(ledger(), positions_at(ledger(), path)));
+  return picture::outline(picture::fold(ledger(), positions_named(ledger(), path)));
 }
 
 }  // namespace canopy

@@ -26,7 +26,10 @@ void run_help(Shell& shell, Args args) {
     out += fmt::format("INFO: {}{} -- {}: {}\n", command.name, alias, command.summary,
                        synopsis(command));
   }
-  if (args.empty() || !shown.front().usage.takes_jobspec()) return;
+  if (args.empty()) return;
+  if (shown.front().usage.text().find("PATH") != std::string_view::npos)
+    out += "INFO:   A PATH may also be a unique name, or a hostlist of them: node[0-9]\n";
+  if (!shown.front().usage.takes_jobspec()) return;
   if (shown.front().usage.parameter(0) == "OP")
     for (const OperationRules& rules : operations)
       out += fmt::format("INFO:   {:30}{}\n", rules.name, rules.summary);
@@ -69,7 +72,7 @@ constexpr Command table[] = {
     {"cat", "a", "JOBSPEC", "Print a jobspec", run_cat},
     {"help", "h", "[COMMAND]", "Describe the commands", run_help},
     {"quit", "q", "", "Leave the shell", run_quit},
-    {"exit", "", "", "The same", run_quit},
+    {"exit", "", "", "Leave the shell, as quit does", run_quit},
 };
 
 }  // namespace

@@ -98,7 +98,7 @@ Answer answer_to_update(Shell& shell, JobId job, const SetReader& reader, Source
 // A jobspec may be in a file whose name is a number.
 bool names_a_job(const JobWords& words) {
   std::error_code absent;
-  return words.is_plain_file() && parse_digits(words.name) &&
+  return !words.is_shape && parse_digits(words.name) &&
          !std::filesystem::is_regular_file(words.name, absent);
 }
 
@@ -135,7 +135,10 @@ void run_explain(Shell& shell, Args args) {
   std::vector<std::string_view> rest(args.begin(), args.end());
   const bool wants_json = std::erase(rest, "--json") > 0;
   const JobWords words = only_job(rest, "explain");
-  if (names_a_job(words)) return explain_job(shell, job_id(words.name), wants_json);
+  if (names_a_job(words)) {
+    if (!words.options.empty()) throw InputError("the id of a job takes no options");
+    return explain_job(shell, job_id(words.name), wants_json);
+  }
   const std::optional<OpenJob> job = open_job(shell, words);
   if (!job) return;
   try {

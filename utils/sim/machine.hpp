@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "graphs/slurm/site.hpp"
-#include "resource/named_places.hpp"
+#include "utils/sim/named_places.hpp"
 #include "utils/sim/simulate.hpp"
 
 namespace canopy::sim {

@@ -13,9 +13,10 @@ StrandedGpus::StrandedGpus(const Cluster& cluster, const NodeNumbers& numbers,
   std::map<GpuShape, Amount> jobs_by_shape;
   for (std::size_t kind = 0; kind < jobs_by_kind.size(); ++kind)
     if (const RequestHandle& request = requests.kinds()[kind].request)
-      jobs_by_shape[GpuShape::of(ledger_, footprint_of(request))] += jobs_by_kind[kind];
-  for (const auto& [shape, jobs] : jobs_by_shape)
-    if (shape.gpus > 0) shapes_.emplace_back(jobs, shape);
+      if (const GpuShape shape = GpuShape::of(ledger_, footprint_of(request));
+          shape.gpus > 0 && cluster.is_satisfiable(request))
+        jobs_by_shape[shape] += jobs_by_kind[kind];
+  for (const auto& [shape, jobs] : jobs_by_shape) shapes_.emplace_back(jobs, shape);
 
   constexpr std::size_t most_shapes = 32;
   std::ranges::sort(shapes_, std::greater{});
@@ -46,10 +47,14 @@ Amount StrandedGpus::stranded_in(TreePosition node) const {
   const GpuRoom idle = GpuRoom::of(ledger_, node, horizon);
   Amount stranded = 0;
   for (const auto& [jobs, shape] : shapes_) {
+    const auto suits = [&, &shape = shape](const GpuRoom& each) {
+      return each.can_feed(shape) && each.unused_gpus >= shape.whole_gpus() &&
+             each.free_gpus() >= shape.gpus;
+    };
     Amount useless = 0;
-    if (!room.can_feed(shape))
-      useless = idle.can_feed(shape) ? free : 0;
-    else
+    if (!suits(room))
+      useless = suits(idle) ? free : 0;
+    else if (!room.is_pooled)
       for (const Amount hole : room.holes)
         useless += hole < std::min(shape.gpus, parts_per_unit) ? hole : 0;
     stranded += jobs * useless;

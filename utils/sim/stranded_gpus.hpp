@@ -1,5 +1,5 @@
-// The GPUs that are free, but of no use to a job drawn from the GPU jobs of the log: its cores or
-// its memory are taken on their node, or they are too full for it.
+// The GPUs that are free, but of no use to a job drawn from the GPU jobs of the log: their node has
+// too few cores or GPUs or too little memory left for it, or they are too full for it.
 #pragma once
 
 #include "match/policies/gpu_room.hpp"

@@ -71,7 +71,7 @@ double WaitingRoom::key_of(std::uint32_t job, Time now) {
   for (const Column& column : columns)
     if (!(log_.*column.cells).empty()) facts.*column.fact = (log_.*column.cells)[job];
   const double key = key_(facts);
-  if (facts.has_told_the_time) ageing_[job] = now;
+  if (facts.was_asked_the_time) ageing_[job] = now;
   return key;
 }
 

@@ -26,11 +26,11 @@ struct JobFacts {
 
   // An order that asks for the time is asked about the job again before each pass.
   Time now() const {
-    has_told_the_time = true;
+    was_asked_the_time = true;
     return clock;
   }
   Time clock{};
-  mutable bool has_told_the_time = false;
+  mutable bool was_asked_the_time = false;
 };
 
 // A job whose key is NaN comes last.

@@ -7,7 +7,7 @@
 
 #include "resource/graph.hpp"
 
-namespace canopy {
+namespace canopy::sim {
 
 class NamedPlaces {
  public:
@@ -23,4 +23,4 @@ class NamedPlaces {
   std::multimap<std::string, std::string, std::less<>> paths_;  // by name, and by themselves
 };
 
-}  // namespace canopy
+}  // namespace canopy::sim

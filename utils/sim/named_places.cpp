@@ -1,4 +1,4 @@
-#include "resource/named_places.hpp"
+#include "utils/sim/named_places.hpp"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 #include "resource/text/hostlist.hpp"
 #include "resource/text/quote.hpp"
 
-namespace canopy {
+namespace canopy::sim {
 
 NamedPlaces::NamedPlaces(const Graph& graph, SubsystemId subsystem) {
   add(graph, subsystem, graph.root(subsystem));
@@ -40,4 +40,4 @@ std::vector<std::string> NamedPlaces::paths_of(std::string_view names) const {
   return paths;
 }
 
-}  // namespace canopy
+}  // namespace canopy::sim
