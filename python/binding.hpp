@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "match/explain/explanation.hpp"
+#include "match/jobspec.hpp"
 #include "match/policies/node_ranking.hpp"
 
 namespace canopy::python {

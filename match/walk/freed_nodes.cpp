@@ -12,7 +12,8 @@ Duration FreedNode::measure_room(const Ledger& ledger, unsigned eighths) const {
   const std::size_t column = AggregatePlanners::column_of_total(cores);
   const Amount size = subtree.totals[cores].amount, most = size - size / 8 * eighths;
   const Timeline& timeline = ledger.planners().timeline(ledger.tree().branch(node));
-  Time time = timeline.last_above({ledger.now(), window.start}, column, most).value_or(ledger.now());
+  Time time =
+      timeline.last_above({ledger.now(), window.start}, column, most).value_or(ledger.now());
   Duration longest{};
   while ((time = timeline.first_within({time, window.end}, column, most)) < window.end) {
     const Time end = timeline.first_above({time, horizon}, column, most);

@@ -78,7 +78,9 @@ def table_input(table: Any, what: str) -> Input:
     return Input(f"<{what}>.csv".encode(), out.getvalue().encode())
 
 
-def request(jobspec: Document | None, shape: str | None, options: Mapping[str, object]) -> _core.Ask:
+def request(
+    jobspec: Document | None, shape: str | None, options: Mapping[str, object]
+) -> _core.Ask:
     flags = [
         ("--" + key.replace("_", "-"), encoded(value))
         for key, value in options.items()

@@ -71,7 +71,7 @@ class RandomRun {
                         dice_.among({none, pack, spread}),
                         dice_.one_in(2) ? unlimited : dice_.from(1, 3)};
     try {
-      cluster_.request(jobspec);
+      cluster_.request(alone(jobspec));
     } catch (const InputError&) {
       jobspec.topology.reset();
     }

@@ -9,8 +9,8 @@ MACHINE = {"version": 1, "machine": {"type": "cluster", "with": [
 
 
 def r_of(rank, cores="0-3"):
-    return {"version": 1, "execution": {"R_lite": [{"rank": str(rank), "children": {"core": cores}}],
-                                        "nodelist": [f"node{rank}"]}}
+    ranks = [{"rank": str(rank), "children": {"core": cores}}]
+    return {"version": 1, "execution": {"R_lite": ranks, "nodelist": [f"node{rank}"]}}
 
 
 def third_node():

@@ -125,7 +125,8 @@ def test_a_function_gives_the_schedule_of_the_policy_that_it_copies(policy):
     ours = canopy.simulate(STUDY, match_policy="fewest-free-gpus")
 
     assert canopy.simulate(STUDY, match_policy=policy, verify=True).jobs == ours.jobs
-    assert canopy.simulate(STUDY, match_policy=lambda node, job: -node.free["gpu"]).jobs != ours.jobs
+    opposite = canopy.simulate(STUDY, match_policy=lambda node, job: -node.free["gpu"])
+    assert opposite.jobs != ours.jobs
 
 
 @pytest.mark.parametrize("keys, first", [((-1e-300, 0), "small"), ((2, -2), "large"),
@@ -188,7 +189,8 @@ def test_a_scheduler_starts_every_job_once_however_often_its_policy_raises(backf
 
     scheduler = canopy.Scheduler(NODES, policy=unsteady, backfill=backfill)
     for job in range(30):
-        scheduler.submit(job, shape=f"slot/gpu={dice.randint(1, 3)}", duration=10 * dice.randint(1, 4))
+        scheduler.submit(job, shape=f"slot/gpu={dice.randint(1, 3)}",
+                         duration=10 * dice.randint(1, 4))
     started, running, slips = [], [], 0
     for _ in range(5000):
         try:
@@ -249,7 +251,8 @@ def test_a_frame_may_have_dates_lengths_of_time_and_lists_of_jobs_to_follow():
 def test_names_in_memory_stay_text_and_a_bad_cell_is_named():
     name = 'a,"b" \u00e9'
     job = {"job_id": 1, "duration": 5, "num_cpu": 1}
-    assert canopy.simulate(jobs=[job], machine=[{"name": name, "cpus": 1}]).jobs["nodes"] == [(name,)]
+    run = canopy.simulate(jobs=[job], machine=[{"name": name, "cpus": 1}])
+    assert run.jobs["nodes"] == [(name,)]
     with pytest.raises(canopy.InputError, match=r"<jobs>.csv:3: duration must be"):
         canopy.simulate(jobs=[job, {"job_id": 2, "duration": "soon"}], processors=1)
     with pytest.raises(canopy.InputError, match="differ in length"):
@@ -277,7 +280,8 @@ def test_steps_tell_the_story_of_the_run():
         starts |= dict.fromkeys(step.started, step.time)
         waiting = (waiting | set(step.queued)) - set(step.started)
         running = (running - set(step.ended)) | set(step.started)
-        assert (replay.now, set(replay.waiting), set(replay.running)) == (step.time, waiting, running)
+        assert replay.now == step.time
+        assert (set(replay.waiting), set(replay.running)) == (waiting, running)
         assert all(replay.why(job) for job in replay.waiting[:1])
 
     run = replay.finish()

@@ -114,7 +114,7 @@ std::string figure_text(const Figure& figure) {
 }
 
 std::string swept_text(const std::string& value, std::span<const Outcome> runs) {
-  const std::string name = without_folders(value);
+  std::string name = without_folders(value);
   if (name == value) return name;
   for (const Outcome& run : runs)
     for (const auto& [key, other] : run.swept)
