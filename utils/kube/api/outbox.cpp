@@ -22,7 +22,7 @@ void Outbox::post(Urgency urgency, Write write, Delay delay) {
 
 void Outbox::tick() {
   // More bindings at once gain nothing, and each takes a connection.
-  constexpr std::size_t most_under_way[] = {20, 8, 2};
+  constexpr std::size_t most_under_way[] = {16, 4, 2};
   const Clock::time_point now = Clock::now();
   while (!delayed_.empty() && delayed_.begin()->first <= now) {
     auto [urgency, write] = std::move(delayed_.extract(delayed_.begin()).mapped());
