@@ -40,11 +40,11 @@ void half_full(benchmark::State& state, const char* policy, const Entries& resou
   run(state, cluster, job(resources), When::now, true);
 }
 
-// Half of all cores are free, but no socket has more than 16.
+// Half of all cores are free, but no node has more than 32.
 void refusal_when_fragmented(benchmark::State& state, const char* policy) {
   TestCluster cluster(racks_of(state), policy);
   cluster.place(job({some("socket", 2 * state.range(0), {slot(1, {some("core", 16)})})}));
-  run(state, cluster, job({slot(1, {some("core", 17)})}), When::now, false);
+  run(state, cluster, job({slot(1, {some("core", 33)})}), When::now, false);
 }
 
 // The next reservation, behind this many standing ones, on 1,024 nodes.

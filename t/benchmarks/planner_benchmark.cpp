@@ -136,10 +136,11 @@ void timeline_peak(benchmark::State& state) {
                      [&](Window window) { benchmark::DoNotOptimize(timeline.peak(window, 2)); });
 }
 
-// The limits are never passed, so every step of the window is looked at.
+// The limits are never passed, so no column ends the check early. An unlimited one would be
+// skipped.
 void timeline_stays_within(benchmark::State& state) {
   const Timeline timeline = timeline_with(state.range(0));
-  const Amounts limits(five_columns.size(), unlimited);
+  const Amounts limits(five_columns.size(), Timeline::max_amount - 1);
   for_random_windows(state, [&](Window window) {
     benchmark::DoNotOptimize(timeline.stays_within(window, limits));
   });
