@@ -33,8 +33,9 @@ struct GpuRoom {
   static GpuRoom of(const Ledger& ledger, TreePosition node, Time time);
 
   Amount free_gpus() const;
-  bool can_feed(const GpuShape& shape) const {
-    return shape.cores <= cores && shape.memory <= memory;
+  // Whether it has the cores, the memory and the whole GPUs. A share needs a hole or a GPU besides.
+  bool fits_but_for_share(const GpuShape& shape) const {
+    return shape.cores <= cores && shape.memory <= memory && shape.whole_gpus() <= unused_gpus;
   }
 };
 

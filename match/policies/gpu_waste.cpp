@@ -97,7 +97,7 @@ double GpuWaste::of(const GpuRoom& room) const {
   double wide_pressure = 0;
   if (room.unused_gpus > 1)
     for (const auto& [shape, pressure] : wide_jobs_)
-      if (room.unused_gpus >= shape.whole_gpus() && room.can_feed(shape)) wide_pressure += pressure;
+      if (room.fits_but_for_share(shape)) wide_pressure += pressure;
   const double left_in_holes = hole_weight * (in_holes - fillable);
   const double left_starving = starving_weight * usable * starved * starved * starved;
   const double kept_for_wide_jobs = unused * wide_pressure;

@@ -32,8 +32,10 @@ bool JobMix::count(const Ledger& ledger, const BookedJob& job) {
   if (const GpuShape shape = GpuShape::of(ledger, job.footprint); shape.gpus > 0) {
     std::string text = job.constraint.admits_all() ? "" : job.constraint.text();
     if (text.size() > longest_constraint) text.clear();
-    const Tally first{text.empty() ? Constraint() : job.constraint};
-    ++tallies_.try_emplace({shape, std::move(text)}, first).first->second.jobs;
+    const auto [entry, is_new] = tallies_.try_emplace({shape, std::move(text)});
+    auto& [kind, tally] = *entry;
+    if (is_new && !kind.second.empty()) tally.constraint = job.constraint;
+    ++tally.jobs;
   }
   if (!is_time_to_review(++bookings_)) return false;
   forget_the_rare();
@@ -125,8 +127,7 @@ void JobMix::review(const Ledger& ledger) {
       passing += supply.unused;
       if (!is_wide) continue;
       for (const GpuRoom& room : supply.wide_nodes)
-        if (room.unused_gpus >= shape.whole_gpus() && room.can_feed(shape))
-          fitting += double(room.unused_gpus);
+        if (room.fits_but_for_share(shape)) fitting += double(room.unused_gpus);
     }
     const auto pressure_on = [&](double serving) {
       const double demand = gpus_of(each) / asked * unused;

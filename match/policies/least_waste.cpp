@@ -13,7 +13,7 @@ Key in_millionths(double gpus) { return std::llround(std::clamp(gpus, -1e9, 1e9)
 // Takes the shape out of the room, with its share from the GPU on which that wastes least. Returns
 // false if it does not fit.
 bool take_from(GpuRoom& room, const GpuShape& shape, const GpuWaste& waste) {
-  if (!room.can_feed(shape) || room.unused_gpus < shape.whole_gpus()) return false;
+  if (!room.fits_but_for_share(shape)) return false;
   room.cores -= shape.cores;
   room.memory -= shape.memory;
   room.unused_gpus -= shape.whole_gpus();

@@ -14,8 +14,8 @@ using Footprint = std::span<const Total>;
 
 struct NodeRanking {
   // For a node whose totals have room for the footprint at `start`. That of a job of whole nodes is
-  // all that this one has. The lowest goes first, and NaN
-  // last. What it throws is passed on to whoever has asked for the match.
+  // all that this one has. The lowest goes first, and NaN last. What it throws is passed on to
+  // whoever has asked for the match.
   std::function<double(const Ledger& ledger, TreePosition node, Footprint footprint, Time start)>
       key{};
   // It goes by nothing but the footprint, and the node's properties and what is free in it. Its

@@ -48,8 +48,7 @@ Amount StrandedGpus::stranded_in(TreePosition node) const {
   Amount stranded = 0;
   for (const auto& [jobs, shape] : shapes_) {
     const auto suits = [&, &shape = shape](const GpuRoom& each) {
-      return each.can_feed(shape) && each.unused_gpus >= shape.whole_gpus() &&
-             each.free_gpus() >= shape.gpus;
+      return each.fits_but_for_share(shape) && each.free_gpus() >= shape.gpus;
     };
     Amount useless = 0;
     if (!suits(room))
