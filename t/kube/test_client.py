@@ -97,13 +97,15 @@ def test_a_binding_that_waits_is_dropped_if_its_node_loses_the_devices(site, ser
     site.waits("p", f"No node has {GPU}")
 
 
-def test_a_gang_is_called_off_whole_if_none_of_it_is_bound(site, server):
+@pytest.mark.parametrize("slow_checks", [0, 3])
+def test_a_gang_is_called_off_whole_if_none_of_it_is_bound(site, server, slow_checks):
     site.node("a")
     site.node("b")
     server.fail("POST", "binding", 429, 429)
     site.pods("p", 2, 8, **gang("g", 2))
     site.start()
     eventually(lambda: not server.faults)
+    server.fail("GET", "pods/p1", *[500] * slow_checks)
     site.call("PATCH", f"{NODES}/b", {"spec": {"unschedulable": True}})
     site.waits("p0", "Needs 2")
     site.waits("p1", "Needs 2")

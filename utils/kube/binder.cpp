@@ -162,7 +162,7 @@ void Binder::find_out(const SharedStart& gang, std::size_t member, const std::st
 // Nothing unbinds a pod, so a member keeps its room for as long as others of its gang are bound.
 void Binder::retry(const SharedStart& gang, std::size_t member, const std::string& cause) {
   TrackedPod& pod = *gang->members[member].in(host_.pods);
-  ++host_.tallies.failed_bindings;
+  if (gang->called_off.erase(member) == 0) ++host_.tallies.failed_bindings;
   const std::string text =
       fmt::format("It could not be bound to {}: {}.", host_.world.nodes.name(pod.place), cause);
   if (std::exchange(pod.setback, text) != text) {
@@ -170,11 +170,25 @@ void Binder::retry(const SharedStart& gang, std::size_t member, const std::strin
     host_.events.record(pod, EventRecorder::Type::warning, "FailedScheduling", text);
   }
   if (!may_bind(*gang, pod))
-    host_.backlog.put_back(pod);
+    call_off(gang, member, cause);
   else if (pod.terms.gang && (pod.setbacks == 0 || host_.backlog.has_bound_siblings(pod)))
     bind(gang, member, backoff(3 + pod.setbacks++, 10s));
   else
     host_.backlog.put_back(pod, text);
+}
+
+// A member that went back alone would count on the room that the others still hold, and be bound
+// without them. So all go back together, unless one of them turns out to be bound.
+void Binder::call_off(const SharedStart& gang, std::size_t member, const std::string& cause) {
+  gang->called_off.insert(member);
+  const auto holds_room = [&](const PodTicket& ticket) { return ticket.in(host_.pods) != nullptr; };
+  std::erase_if(gang->called_off,
+                [&](std::size_t each) { return !holds_room(gang->members[each]); });
+  if (!gang->has_bound_any &&
+      std::ranges::count_if(gang->members, holds_room) > std::ssize(gang->called_off))
+    return find_out(gang, member, cause, 2s);
+  for (const std::size_t each : std::exchange(gang->called_off, {}))
+    host_.backlog.put_back(*gang->members[each].in(host_.pods));
 }
 
 }  // namespace canopy::kube

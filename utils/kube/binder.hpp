@@ -3,6 +3,7 @@
 #pragma once
 
 #include <list>
+#include <set>
 
 #include "utils/kube/host_context.hpp"
 
@@ -26,6 +27,7 @@ class Binder {
   struct Start {
     std::vector<PodTicket> members;
     bool has_bound_any = false;
+    std::set<std::size_t> called_off;  // known to be unbound, and waiting to go back with the rest
     // While they wait for their claims to be bound:
     Clock::time_point deadline;
     std::string failure;
@@ -43,6 +45,7 @@ class Binder {
   void find_out(const SharedStart& gang, std::size_t member, const std::string& cause,
                 Delay delay = {});
   void retry(const SharedStart& gang, std::size_t member, const std::string& cause);
+  void call_off(const SharedStart& gang, std::size_t member, const std::string& cause);
 
   HostContext host_;
   std::list<SharedStart> provisioning_;
