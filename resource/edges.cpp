@@ -6,6 +6,7 @@
 #include <boost/graph/compressed_sparse_row_graph.hpp>
 #include <boost/iterator/iterator_facade.hpp>
 
+#include "resource/headroom.hpp"
 #include "resource/limits.hpp"
 #include "resource/shape_error.hpp"
 #include "resource/text/quote.hpp"
@@ -45,53 +46,69 @@ inline ChildRange children_in(const BoostGraph& graph, VertexId vertex) {
   return ChildRange(std::span(first, last), {});
 }
 
-// A depth-first walk that finds the height of every vertex, and any fault on the way.
+// A depth-first walk that finds the height of every parent, and any fault on the way. It goes by
+// runs, so leaves cost nothing.
 class ShapeCheck {
  public:
-  ShapeCheck(const BoostGraph& graph, const VertexTable& vertices)
-      : graph_(graph), vertices_(vertices), heights_(vertices.size(), unseen) {}
+  // The runs are sorted by parent.
+  ShapeCheck(std::span<const EdgeRun> runs, const VertexTable& vertices)
+      : runs_(runs), vertices_(vertices), heights_(runs.size(), unseen) {}
 
-  void walk_from(VertexId vertex) {
-    if (heights_[index_of(vertex)] == unseen) measure(vertex, 1);
+  void check() {
+    for (std::size_t first = 0; first < runs_.size(); first += runs_of_parent(first).size())
+      if (heights_[first] == unseen) measure(first, 1);
   }
 
  private:
   static constexpr std::uint16_t unseen = 0, open = 0xFFFF;
   static_assert(limits::machine_depth < open);
 
+  // A parent is known by the index of its first run.
+  std::span<const EdgeRun> runs_of_parent(std::size_t first) const {
+    std::size_t end = first;
+    while (end < runs_.size() && runs_[end].parent == runs_[first].parent) ++end;
+    return runs_.subspan(first, end - first);
+  }
+  std::size_t first_parent_from(VertexId vertex) const {
+    if (vertex > runs_.back().parent) return runs_.size();
+    return std::ranges::lower_bound(runs_, vertex, {}, &EdgeRun::parent) - runs_.begin();
+  }
+
   // The limit on depth also bounds the recursion.
-  void measure(VertexId vertex, std::size_t depth) {
+  void measure(std::size_t first, std::size_t depth) {
+    const VertexId vertex = runs_[first].parent;
     if (vertices_.kind(vertex).divisible)
       throw ShapeError(fmt::format("{} is divisible, so it cannot have children", label(vertex)),
                        vertex);
-    heights_[index_of(vertex)] = open;
-    std::uint16_t tallest = 0;
-    bool has_shared_child = false;
-    for (const VertexId child : children_in(graph_, vertex)) {
-      std::uint16_t& height = heights_[index_of(child)];
-      if (height == open) refuse_edge("closes a cycle", vertex, child);
-      if (height != unseen)
-        has_shared_child = true;
-      else if (depth < limits::machine_depth && !children_in(graph_, child).empty())
-        measure(child, depth + 1);
-      else
-        height = 1;
-      if (depth + height > limits::machine_depth)
-        refuse_edge(fmt::format("makes the machine too deep: the limit is {} levels",
-                                limits::machine_depth),
-                    vertex, child);
-      tallest = std::max(tallest, height);
-    }
-    if (has_shared_child) refuse_repeats(vertex);
-    heights_[index_of(vertex)] = tallest + 1;
+    heights_[first] = open;
+    std::uint16_t tallest = 1;
+    require_depth(depth + 1, vertex, runs_[first].first);
+    for (const EdgeRun& run : runs_of_parent(first))
+      for (std::size_t child = first_parent_from(run.first);
+           child < runs_.size() && index_of(runs_[child].parent) < run.end();
+           child += runs_of_parent(child).size()) {
+        if (heights_[child] == open) refuse_edge("closes a cycle", vertex, runs_[child].parent);
+        if (heights_[child] == unseen) measure(child, depth + 1);
+        require_depth(depth + heights_[child], vertex, runs_[child].parent);
+        tallest = std::max(tallest, heights_[child]);
+      }
+    refuse_repeats(runs_of_parent(first));
+    heights_[first] = tallest + 1;
   }
 
-  void refuse_repeats(VertexId vertex) const {
-    const auto children = children_in(graph_, vertex);
-    std::vector<VertexId> sorted(children.begin(), children.end());
-    std::ranges::sort(sorted);
-    if (const auto repeat = std::ranges::adjacent_find(sorted); repeat != sorted.end())
-      refuse_edge("is repeated", vertex, *repeat);
+  void require_depth(std::size_t depth, VertexId parent, VertexId child) const {
+    if (depth > limits::machine_depth)
+      refuse_edge(
+          fmt::format("makes the machine too deep: the limit is {} levels", limits::machine_depth),
+          parent, child);
+  }
+
+  void refuse_repeats(std::span<const EdgeRun> of_one_parent) {
+    sorted_.assign(of_one_parent.begin(), of_one_parent.end());
+    std::ranges::sort(sorted_, {}, &EdgeRun::first);
+    for (std::size_t i = 1; i < sorted_.size(); ++i)
+      if (index_of(sorted_[i].first) < sorted_[i - 1].end())
+        refuse_edge("is repeated", sorted_[i].parent, sorted_[i].first);
   }
 
   [[noreturn]] void refuse_edge(std::string_view fault, VertexId parent, VertexId child) const {
@@ -101,9 +118,10 @@ class ShapeCheck {
 
   std::string label(VertexId vertex) const { return quote(vertices_.name(vertex)); }
 
-  const BoostGraph& graph_;
+  std::span<const EdgeRun> runs_;
   const VertexTable& vertices_;
   std::vector<std::uint16_t> heights_;
+  std::vector<EdgeRun> sorted_;
 };
 
 }  // namespace
@@ -116,15 +134,13 @@ Edges::Edges(std::vector<EdgeRun> runs, std::size_t edge_count, const VertexTabl
     : size_(edge_count) {
   if (!std::ranges::is_sorted(runs, {}, &EdgeRun::parent))
     std::ranges::stable_sort(runs, {}, &EdgeRun::parent);
+  ShapeCheck(runs, vertices).check();
   store_ = std::make_shared<const Store>(boost::edges_are_sorted, EdgeIterator(runs.data()),
                                          EdgeIterator(runs.data() + runs.size()),
                                          Index(vertices.size()), Index(edge_count));
-  ShapeCheck check(*store_, vertices);
   reserve_with_headroom(parents_, runs.size());
-  for (const EdgeRun& run : runs) {
+  for (const EdgeRun& run : runs)
     if (parents_.empty() || parents_.back() != run.parent) parents_.push_back(run.parent);
-    check.walk_from(run.parent);
-  }
 }
 
 ChildRange Edges::children(VertexId vertex) const {

@@ -11,7 +11,7 @@ namespace canopy {
 void Graph::refresh_views() {
   type_names_ = vertices_->type_names();
   kinds_ = vertices_->kinds();
-  kind_ids_ = vertices_->kind_ids();
+  fields_ = &vertices_->fields();
   node_type_ = type_or_none("node");
   core_type_ = type_or_none("core");
   gpu_type_ = type_or_none("gpu");
@@ -50,6 +50,10 @@ bool Graph::may_have_properties(TypeId wanted) const {
   return vertices_->types_with_properties().contains(wanted) ||
          std::ranges::any_of(changed_properties_,
                              [&](const auto& changed) { return type(changed.first) == wanted; });
+}
+
+bool Graph::lacks_properties() const {
+  return vertices_->types_with_properties().empty() && changed_properties_.empty();
 }
 
 void Graph::set_property(VertexId vertex, std::string key, std::optional<std::string> value) {
@@ -95,6 +99,10 @@ std::vector<char> Graph::kinds_with_children(SubsystemId subsystem) const {
   for (const VertexId parent : at(subsystem).edges.parents())
     kinds[index_of(kind_id(parent))] = true;
   return kinds;
+}
+
+bool Graph::may_share_children(SubsystemId subsystem) const {
+  return at(subsystem).may_share_children;
 }
 
 std::optional<std::string> Graph::path(SubsystemId subsystem, VertexId vertex) const {

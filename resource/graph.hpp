@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "planner/time.hpp"
+#include "resource/run_array.hpp"
 
 namespace canopy {
 
@@ -52,6 +53,15 @@ struct Kind {
   friend auto operator<=>(const Kind&, const Kind&) = default;
 };
 
+// The fields that every vertex has. An id or a rank is at least -1, which means none.
+struct VertexFields {
+  KindId kind;
+  std::int64_t id, rank;
+
+  VertexFields after(std::size_t steps) const { return {kind, std::int64_t(id + steps), rank}; }
+  friend bool operator==(const VertexFields&, const VertexFields&) = default;
+};
+
 using Properties = std::map<std::string, std::string, std::less<>>;
 
 // The children of a vertex, as a view of the numbers that the Boost graph stores.
@@ -71,11 +81,14 @@ class Graph {
   std::size_t vertex_count() const { return id_limit() - gone_count_; }
   std::size_t edge_count() const;  // over all subsystems
   // All ids lie below this. A vertex that has left may have left a gap among them.
-  std::size_t id_limit() const { return kind_ids_.size(); }
+  std::size_t id_limit() const { return fields_->size(); }
+  bool has_left(VertexId vertex) const {
+    return index_of(vertex) < gone_.size() && gone_[index_of(vertex)];
+  }
   template <class Visit>
   void for_each_vertex(Visit visit) const {
     for (std::uint32_t index = 0; index < id_limit(); ++index)
-      if (index >= gone_.size() || !gone_[index]) visit(VertexId{index});
+      if (!has_left(VertexId{index})) visit(VertexId{index});
   }
 
   // Types are numbered by first mention in the machine file.
@@ -93,7 +106,7 @@ class Graph {
 
   std::size_t kind_count() const { return kinds_.size(); }
   const Kind& kind(KindId kind) const { return kinds_[index_of(kind)]; }
-  KindId kind_id(VertexId vertex) const { return kind_ids_[index_of(vertex)]; }
+  KindId kind_id(VertexId vertex) const { return (*fields_)[index_of(vertex)].kind; }
   const Kind& kind(VertexId vertex) const { return kind(kind_id(vertex)); }
   TypeId type(VertexId vertex) const { return kind(vertex).type; }
 
@@ -111,6 +124,7 @@ class Graph {
   const Properties& properties(VertexId vertex) const;
   // If not, no vertex of the type has any.
   bool may_have_properties(TypeId wanted) const;
+  bool lacks_properties() const;  // of any type
   // Without a value, the vertex loses the property.
   void set_property(VertexId vertex, std::string key, std::optional<std::string> value);
   Status status(VertexId vertex) const {
@@ -129,6 +143,8 @@ class Graph {
 
   // By KindId: whether a vertex of the kind may have any.
   std::vector<char> kinds_with_children(SubsystemId subsystem) const;
+  // If not, no vertex has two parents there.
+  bool may_share_children(SubsystemId subsystem) const;
 
   std::optional<std::string> path(SubsystemId subsystem, VertexId vertex) const;
   // Returns false, and appends nothing, if the vertex has no path in the subsystem.
@@ -161,7 +177,7 @@ class Graph {
   // Views of that table.
   std::span<const std::string> type_names_;
   std::span<const Kind> kinds_;
-  std::span<const KindId> kind_ids_;
+  const RunArray<VertexFields>* fields_ = nullptr;
   TypeId node_type_ = no_type, core_type_ = no_type, gpu_type_ = no_type, memory_type_ = no_type;
   std::vector<std::shared_ptr<Subsystem>> subsystems_;
   std::unordered_map<VertexId, Properties> changed_properties_;

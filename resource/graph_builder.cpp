@@ -32,11 +32,17 @@ SubsystemDraft draft_of(const Subsystem& old, const VertexTable& vertices, Renum
     const VertexId vertex = renumber(VertexId(index)), parent = old.paths.parent(VertexId(index));
     if (vertex == no_vertex || parent == no_vertex) continue;
     if (renumber(parent) != no_vertex)
-      draft.first_parents[index_of(vertex)] = renumber(parent);
+      draft.first_parents.set(index_of(vertex), renumber(parent));
     else if (std::string path; old.paths.append(vertices, VertexId(index), path))
       draft.set_path(vertex, path);
   }
   return draft;
+}
+
+// If it has no cycle either, the root reaches every vertex.
+bool is_one_tree(const SubsystemDraft& draft, std::size_t vertex_count) {
+  return !draft.may_share_children && draft.edge_count + 1 == vertex_count &&
+         draft.root != no_vertex && draft.first_parent(draft.root) == no_vertex;
 }
 
 void refuse_orphans(const Graph& graph) {
@@ -82,7 +88,9 @@ GraphBuilder::GraphBuilder(const Graph& base, std::span<const VertexId> new_ids)
 void GraphBuilder::reserve(std::size_t vertex_count) {
   if (vertex_count > limits::vertices) refuse_count("vertices", limits::vertices);
   vertices_.reserve(vertex_count);
-  if (!drafts_.empty()) reserve_with_headroom(drafts_.front().first_parents, vertex_count);
+  if (drafts_.empty()) return;
+  drafts_.front().first_parents.reserve(vertex_count);
+  drafts_.front().runs.reserve(vertex_count / 4);
 }
 
 TypeId GraphBuilder::type(std::string_view name) {
@@ -141,12 +149,13 @@ Graph GraphBuilder::build() && {
   if (vertices_.size() == 0) throw InputError("the machine is empty");
   if (drafts_.empty()) subsystem(containment);
   if (!keeps_subsystem_order_) put_containment_first();
+  const bool may_have_orphans = !is_one_tree(drafts_.front(), vertices_.size());
   graph_.vertices_ = std::make_shared<VertexTable>(std::move(vertices_));
   graph_.refresh_views();
   graph_.subsystems_.clear();
   for (SubsystemDraft& each : drafts_)
     graph_.subsystems_.push_back(std::make_shared<Subsystem>(std::move(each), *graph_.vertices_));
-  refuse_orphans(graph_);
+  if (may_have_orphans) refuse_orphans(graph_);
   return std::move(graph_);
 }
 

@@ -45,10 +45,15 @@ class GraphBuilder {
 
   // Vertices are numbered in the order made. Throws InputError for an id or rank below -1.
   VertexId add_vertex(KindId kind, std::int64_t id, std::int64_t rank = -1) {
-    if (id < -1 || rank < -1 || vertices_.size() == limits::vertices) refuse_vertex(id, rank);
-    return vertices_.add(kind, id, rank);
+    return add_vertices({kind, id, rank}, 1);
   }
-  // Only for the vertex that was added last. The default is the vertex's own number.
+  // The same for several, with ids that count up and stay within 63 bits. Returns the first.
+  VertexId add_vertices(VertexFields first, std::size_t count) {
+    if (first.id < -1 || first.rank < -1 || count > limits::vertices - vertices_.size())
+      refuse_vertex(first.id, first.rank);
+    return vertices_.add(first, count);
+  }
+  // The default is the vertex's own number.
   void set_uniq_id(VertexId vertex, std::int64_t uniq_id) {
     vertices_.set_uniq_id(vertex, uniq_id);
   }
@@ -74,7 +79,7 @@ class GraphBuilder {
   }
   // Counts an edge that has been added as the child's first, whatever came before it.
   void make_first_parent(SubsystemId subsystem, VertexId parent, VertexId child) {
-    draft(subsystem).first_parents[index_of(child)] = parent;
+    draft(subsystem).first_parents.set(index_of(child), parent);
   }
   // A path as a file gives it. The default is the first parent's path, `/` and the name; the graph
   // stores only the paths that differ from that.

@@ -23,7 +23,6 @@ std::vector<VertexId> Graph::graft(const Graft& graft) {
   for (const std::string& name : source.type_names_) vertices.intern_type(name);
   std::vector<KindId> kinds;
   for (const Kind& kind : source.kinds_) kinds.push_back(vertices.intern_kind(kind));
-  vertices.reserve(vertices.size() + source.vertex_count());
   std::vector<VertexId> ids = graft.stands_for;
   source.for_each_vertex([&](VertexId vertex) {
     if (!graft.is_new(vertex)) return;
@@ -44,6 +43,7 @@ void Graph::graft_subsystem(const Graft& graft, SubsystemId subsystem,
     subsystems_.push_back(std::make_shared<Subsystem>(SubsystemDraft{source.name}, *vertices_));
   Subsystem& own = unshared(subsystems_[index_of(subsystem)]);
   if (source.root != no_vertex) own.root = ids[index_of(source.root)];
+  own.may_share_children |= !graft.is_plain;
   own.paths.grow(id_limit());
   graft.graph.for_each_vertex([&](VertexId vertex) {
     const VertexId id = ids[index_of(vertex)], parent = source.paths.parent(vertex);

@@ -45,13 +45,13 @@ PathTable::PathTable(SubsystemDraft&& draft, const VertexTable& vertices) {
   parents_ = std::move(draft.first_parents);
   grow(vertices.size());
   for (const auto& [vertex, path] : anchors_) {
-    parents_[index_of(vertex)] = no_vertex;
+    parents_.set(index_of(vertex), no_vertex);
     anchors_by_path_.emplace(path, vertex);
   }
 }
 
 void PathTable::set_parent(const VertexTable& vertices, VertexId vertex, VertexId parent) {
-  parents_[index_of(vertex)] = parent;
+  parents_.set(index_of(vertex), parent);
   const auto index = name_indexes_.by_parent.find(parent);
   if (index == name_indexes_.by_parent.end()) return;
   const HashedChild child{hash_of(vertices.name(vertex)), vertex};
@@ -66,7 +66,7 @@ void PathTable::set_anchor(VertexId vertex, const std::string& path) {
 
 // The vertex may stay in its parent's index, where a search passes over it.
 void PathTable::remove(VertexId vertex) {
-  if (std::exchange(parents_[index_of(vertex)], no_vertex) != no_vertex) return;
+  if (parent(vertex) != no_vertex) return parents_.set(index_of(vertex), no_vertex);
   if (const auto anchor = anchors_.extract(vertex)) {
     auto row = anchors_by_path_.lower_bound(anchor.mapped());
     while (row->second != vertex) ++row;

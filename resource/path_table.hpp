@@ -33,7 +33,7 @@ class PathTable {
             std::vector<VertexId>& found) const;
 
   // New vertices have no path until they are given a parent or a text.
-  void grow(std::size_t vertex_count) { grow_to(parents_, vertex_count, no_vertex); }
+  void grow(std::size_t vertex_count) { parents_.grow_to(vertex_count, no_vertex); }
   void set_parent(const VertexTable& vertices, VertexId vertex, VertexId parent);
   void set_anchor(VertexId vertex, const std::string& path);
   void remove(VertexId vertex);
@@ -59,7 +59,7 @@ class PathTable {
   const NameIndex& name_index(const VertexTable& vertices, const Edges& edges,
                               VertexId vertex) const;
 
-  std::vector<VertexId> parents_;
+  RunArray<VertexId> parents_;
   std::unordered_map<VertexId, std::string> anchors_;
   std::multimap<std::string, VertexId, std::less<>> anchors_by_path_;
   mutable NameIndexes name_indexes_;

@@ -44,13 +44,12 @@ std::vector<Claim> arrange_claims(const Tree& tree, std::vector<Claim> claims) {
       arranged.push_back(route.back().claim);
   };
 
+  std::size_t end_of_run = 0;
   for (const Claim& claim : claims) {
     // A leaf takes the place of its sibling, and the rest of the route stays.
-    if (Claim* last = route.empty() ? nullptr : &route.back().claim;
-        last && last->place != claim.place && tree.are_like_leaves(last->place, claim.place)) {
-      arranged.emplace_back(last->place, last->hold, last->part);
-      *last = {claim.place, claim.hold};
-      route.back().end = tree.end(claim.place);
+    if (index_of(claim.place) < end_of_run && claim.place != route.back().claim.place) {
+      arranged.push_back(route.back().claim);
+      route.back() = {{claim.place, claim.hold}, TreePosition(index_of(claim.place) + 1)};
       continue;
     }
     close_before(claim.place);
@@ -61,6 +60,7 @@ std::vector<Claim> arrange_claims(const Tree& tree, std::vector<Claim> claims) {
       route.push_back({{position, Hold::shared}, tree.end(position)});
     std::reverse(route.begin() + known, route.end());
     merge(tree, route.back().claim, claim);
+    end_of_run = index_of(claim.place) + tree.run_length(claim.place);
   }
   close_before(nowhere);
   return arranged;

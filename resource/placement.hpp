@@ -86,8 +86,8 @@ void drop_idle_sharing(const Tree& tree, std::vector<Claim>& claims,
 // Where the claims hold one vertex by several routes, keeps the first.
 void drop_later_aliases(const Tree& tree, std::vector<Claim>& claims);
 
-// Claims that differ only in which leaf of one block they name. Most claims of most jobs are such
-// cores, and cost little more together than one does.
+// Claims that differ only in which leaf of one run they name, as in Tree::run_length. Most claims
+// of most jobs are such cores, and cost little more together than one does.
 struct ClaimRun {
   std::span<const Claim> claims;
   Mask members;
@@ -97,10 +97,14 @@ struct ClaimRun {
 template <class Visit>
 void for_each_run(const Tree& tree, std::span<const Claim> claims, Visit&& visit) {
   for (auto first = claims.begin(), end = first; first != claims.end(); first = end) {
-    Mask members = tree.block_bit(first->place).mask();
-    while (++end != claims.end() && tree.are_like_leaves(first->place, end->place) &&
-           end->hold == first->hold)
-      members |= tree.block_bit(end->place).mask();
+    const std::size_t length = tree.run_length(first->place);
+    Mask offsets = 0;
+    for (std::size_t offset = 0; offset < length && end->hold == first->hold;) {
+      offsets |= Mask{1} << offset;
+      if (++end == claims.end()) break;
+      offset = index_of(end->place) - index_of(first->place);
+    }
+    const Mask members = offsets << tree.block_bit(first->place).bit;
     visit(ClaimRun{{first, end}, members});
   }
 }

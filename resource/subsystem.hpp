@@ -14,11 +14,13 @@ struct Subsystem {
   Subsystem(SubsystemDraft draft, const VertexTable& vertices)
       : name(draft.name),
         root(draft.root),
+        may_share_children(draft.may_share_children),
         edges(std::move(draft.runs), draft.edge_count, vertices),
         paths(std::move(draft), vertices) {}
 
   std::string name;
   VertexId root;
+  bool may_share_children;
   Edges edges;
   PathTable paths;
 };

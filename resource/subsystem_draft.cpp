@@ -18,11 +18,13 @@ void SubsystemDraft::add_edges(EdgeRun run) {
   else
     runs.push_back(run);
 
-  if (first_parents.size() < index_of(run.first))
-    first_parents.resize(index_of(run.first), no_vertex);
+  first_parents.grow_to(index_of(run.first), no_vertex);
   for (auto child = index_of(run.first); child < std::min(run.end(), first_parents.size()); ++child)
-    if (first_parents[child] == no_vertex) first_parents[child] = run.parent;
-  if (first_parents.size() < run.end()) first_parents.resize(run.end(), run.parent);
+    if (first_parents[child] == no_vertex)
+      first_parents.set(child, run.parent);
+    else
+      may_share_children = true;
+  first_parents.grow_to(run.end(), run.parent);
 }
 
 void SubsystemDraft::set_path(VertexId vertex, std::string_view path) {

@@ -26,7 +26,8 @@ struct SubsystemDraft {
   VertexId root = no_vertex;
   std::vector<EdgeRun> runs;  // in the order made
   std::size_t edge_count = 0;
-  std::vector<VertexId> first_parents;  // by vertex; may end early
+  RunArray<VertexId> first_parents;  // by vertex; may end early
+  bool may_share_children = false;
   std::string path_text;
   std::vector<Extent> given_paths;  // within path_text, by vertex; may end early
 

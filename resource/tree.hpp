@@ -183,10 +183,11 @@ class Tree {
     return class_of(branches_[branch].subtree);
   }
 
-  // Whether they are leaves of one class in one block.
-  bool are_like_leaves(TreePosition one, TreePosition other) const {
-    const PositionRecord &a = positions_[index_of(one)], &b = positions_[index_of(other)];
-    return a.tag == b.tag && (a.tag & leaf_tag) && (a.block_bit ^ b.block_bit) < block_width;
+  // How many positions from this one on, at least 1, are known to be leaves of one class in one
+  // block, whose vertices have numbers in a row. What holds for the first mostly holds for all.
+  std::uint32_t run_length(TreePosition position) const {
+    return std::min<std::uint32_t>(positions_.run_length(index_of(position)),
+                                   block_width - block_bit(position).bit);
   }
 
   std::size_t block_count() const { return blocks_.size(); }
@@ -201,7 +202,8 @@ class Tree {
   }
   TreePosition parent(BlockId block) const { return blocks_[index_of(block)].parent; }
   TreePosition member(BlockId block, unsigned bit) const {
-    return members_[blocks_[index_of(block)].first_member + bit];
+    const Block& own = blocks_[index_of(block)];
+    return TreePosition{std::uint32_t(own.parent) + member_offsets_[own.first_member + bit]};
   }
   std::span<const Group> groups(BlockId block) const {
     return layouts_[blocks_[index_of(block)].layout];
@@ -243,6 +245,11 @@ class Tree {
     VertexId vertex = no_vertex;  // in a gap
     std::uint32_t block_bit = 0;
     std::uint32_t tag = leaf_tag;  // the index of its branch, or leaf_tag and its subtree class
+
+    PositionRecord after(std::size_t steps) const {
+      return {VertexId(index_of(vertex) + steps), std::uint32_t(block_bit + steps), tag};
+    }
+    friend bool operator==(const PositionRecord&, const PositionRecord&) = default;
   };
   struct Branch {
     BlockRange blocks;
@@ -262,8 +269,10 @@ class Tree {
 
   SubsystemId subsystem_;
   unsigned height_ = 1;
-  std::vector<PositionRecord> positions_;
-  std::vector<TreePosition> first_positions_, members_;
+  RunArray<PositionRecord> positions_;
+  std::vector<TreePosition> first_positions_;
+  // How far the members of blocks lie behind their parents. Parents of leaves alone share theirs.
+  std::vector<std::uint32_t> member_offsets_;
   std::vector<Branch> branches_;
   std::vector<Block> blocks_;
   std::vector<SubtreeClass> classes_, families_;

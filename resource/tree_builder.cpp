@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <numeric>
 #include <tuple>
 #include <utility>
 
 #include "resource/error.hpp"
+#include "resource/headroom.hpp"
 #include "resource/limits.hpp"
 #include "resource/vertex_table.hpp"
 
@@ -29,16 +31,13 @@ void Tree::Builder::build() {
     throw InputError(fmt::format("the machine has no root in the subsystem '{}'",
                                  graph_.subsystem_name(tree_.subsystem_)));
   kinds_with_children_ = graph_.kinds_with_children(tree_.subsystem_);
-  // Vertices with several parents can unfold into exponentially many positions, so they are counted
-  // before any is made.
-  std::vector<std::uint32_t> counts(graph_.id_limit());
-  const std::size_t positions = count_positions(root, 0, counts);
-  counts = std::vector<std::uint32_t>();
-  grow_to(tree_.positions_, positions);
-  reserve_with_headroom(tree_.members_, positions);
+  if (graph_.may_share_children(tree_.subsystem_)) find_aliases(root);
+  tree_.positions_.reserve(graph_.id_limit());
+  tree_.branches_.reserve(graph_.id_limit() / 8);
+  tree_.blocks_.reserve(graph_.id_limit() / 8);
 
   tree_.blocks_.push_back({nowhere, nowhere, 0, 0, 0});
-  tree_.members_.push_back(root_position);
+  tree_.member_offsets_.push_back(std::uint32_t(root_position) - std::uint32_t(nowhere));
   add_position(root, 0, 0, false);
   lay_out(BlockId{0}, 1);
   count_gaps();
@@ -46,7 +45,7 @@ void Tree::Builder::build() {
 
 TreePosition Tree::Builder::add_subtree(VertexId vertex, TreePosition position, BlockBit at) {
   const Block& block = tree_.blocks_[index_of(at.block)];
-  tree_.members_[block.first_member + at.bit] = position;
+  tree_.member_offsets_[block.first_member + at.bit] = index_of(position) - index_of(block.parent);
   next_ = index_of(position);
   add_position(vertex, index_of(at.block) * block_width + at.bit, block.depth, false);
   return TreePosition{next_};
@@ -64,6 +63,13 @@ void Tree::Builder::intern_kinds() {
   }
   plain_leaves_.resize(graph_.kind_count());
   last_ids_.resize(graph_.type_count());
+}
+
+// Vertices with several parents can unfold into exponentially many positions, so they are counted
+// before any is made.
+void Tree::Builder::find_aliases(VertexId root) {
+  std::vector<std::uint32_t> counts(graph_.id_limit());
+  count_positions(root, 0, counts);
 }
 
 std::size_t Tree::Builder::count_positions(VertexId vertex, unsigned depth,
@@ -100,24 +106,33 @@ void Tree::Builder::add_position(VertexId vertex, std::uint32_t block_bit, unsig
       parent_has_aliases || (!tree_.aliases_.empty() && tree_.aliases_.contains(vertex));
   if (has_aliases) tree_.aliases_[vertex].push_back(position);
 
-  if (next_ > tree_.size()) grow_to(tree_.positions_, next_);
-  PositionRecord& record = tree_.positions_[index_of(position)];
   const KindId kind = graph_.kind_id(vertex);
   if (!is_leaf(vertex) || graph_.kind(kind).divisible) {
-    record = {vertex, block_bit, std::uint32_t(tree_.branches_.size())};
+    tree_.positions_.set(index_of(position),
+                         {vertex, block_bit, std::uint32_t(tree_.branches_.size())});
     return add_branch(position, depth, has_aliases);
   }
   std::optional<SubtreeClassId>& plain = plain_leaves_[index_of(kind)];
   if (!plain && !has_aliases) plain = intern_class(position, kind, {}, false);
   const SubtreeClassId subtree = has_aliases ? intern_class(position, kind, {}, true) : *plain;
-  record = {vertex, block_bit, leaf_tag | std::uint32_t(subtree)};
+  tree_.positions_.set(index_of(position), {vertex, block_bit, leaf_tag | std::uint32_t(subtree)});
 }
 
-// The same for a leaf like one that has come before, as most vertices are.
-inline void Tree::Builder::add_plain_leaf(VertexId vertex, std::uint32_t block_bit,
-                                          SubtreeClassId subtree) {
-  tree_.first_positions_[index_of(vertex)] = TreePosition{next_};
-  tree_.positions_[next_++] = {vertex, block_bit, leaf_tag | std::uint32_t(subtree)};
+// The same, at the end of the tree, for a run of leaves like one that has come before.
+void Tree::Builder::add_plain_leaves(PositionRecord first, std::uint32_t count) {
+  tree_.positions_.append(first, count);
+  const std::uint32_t first_position = std::exchange(next_, next_ + count);
+  const auto positions = tree_.first_positions_.begin() + index_of(first.vertex);
+  for (std::uint32_t i = 0; i < count; ++i) positions[i] = TreePosition{first_position + i};
+}
+
+// How many children from that one on are a run of the graph's vertices.
+std::uint32_t Tree::Builder::like_children(ChildRange children, std::size_t first) const {
+  const auto numbers = children.base().subspan(first);
+  const std::size_t most = std::min(numbers.size(), graph_.vertices().run_length(children[first]));
+  std::uint32_t count = 1;
+  while (count < most && numbers[count] == numbers[0] + count) ++count;
+  return count;
 }
 
 void Tree::Builder::add_branch(TreePosition position, unsigned depth, bool has_aliases) {
@@ -129,18 +144,11 @@ void Tree::Builder::add_branch(TreePosition position, unsigned depth, bool has_a
   const bool has_spare = is_root ? !below.empty()
                                  : spare_ == Spare::beside_all_nodes && tree_.aliases_.empty() &&
                                        std::ranges::any_of(below, is_node);
-  const std::size_t first_member = tree_.members_.size();
   const BlockRange blocks = add_blocks(position, below.size(), depth + 1, has_spare);
   tree_.branches_.push_back({blocks});
-  for (std::uint32_t i = 0; i < below.size(); ++i) {
-    tree_.members_[first_member + i] = TreePosition{next_};
-    const std::uint32_t block_bit = blocks.first * block_width + i;
-    const auto plain = plain_leaves_[index_of(graph_.kind_id(below[i]))];
-    if (plain && tree_.aliases_.empty() && next_ < tree_.size() && is_leaf(below[i]))
-      add_plain_leaf(below[i], block_bit, *plain);
-    else
-      add_position(below[i], block_bit, depth + 1, has_aliases);
-  }
+  add_children(position, blocks, depth + 1, has_aliases);
+  if (!has_spare && next_ - index_of(position) == 1 + below.size())
+    share_offsets(blocks, below.size());
   for (std::uint32_t block = blocks.first; block < blocks.end; ++block) {
     const std::size_t left = below.size() - std::size_t{block - blocks.first} * block_width;
     lay_out(BlockId{block}, left >= block_width ? ~Mask{0} : (Mask{1} << left) - 1);
@@ -149,12 +157,44 @@ void Tree::Builder::add_branch(TreePosition position, unsigned depth, bool has_a
   if (has_spare && !is_root) {
     const std::uint32_t used = next_ - index_of(position);
     const TreePosition first{std::exchange(next_, next_ + used / 4 + 2 * used / below.size())};
-    grow_to(tree_.positions_, next_);
+    while (tree_.size() < next_) tree_.positions_.append({});
     add_gap(first, TreePosition{next_});
   }
   Branch& branch = tree_.branches_[tree_.branch(position)];
   branch.subtree = intern_class(position, graph_.kind_id(vertex), blocks, has_aliases);
   branch.end = TreePosition{next_};
+}
+
+void Tree::Builder::add_children(TreePosition parent, BlockRange blocks, unsigned depth,
+                                 bool has_aliases) {
+  const auto below = children(tree_.vertex(parent));
+  for (std::uint32_t i = 0, count = 0; i < below.size(); i += count) {
+    const KindId kind = graph_.kind_id(below[i]);
+    const auto plain = plain_leaves_[index_of(kind)];
+    const bool are_plain = plain && !kinds_with_children_[index_of(kind)] && tree_.aliases_.empty();
+    count = are_plain ? like_children(below, i) : 1;
+    const auto offsets =
+        tree_.member_offsets_.begin() + tree_.blocks_[blocks.first].first_member + i;
+    std::iota(offsets, offsets + count, next_ - index_of(parent));
+    const std::uint32_t block_bit = blocks.first * block_width + i;
+    if (are_plain)
+      add_plain_leaves({below[i], block_bit, leaf_tag | std::uint32_t(*plain)}, count);
+    else
+      add_position(below[i], block_bit, depth, has_aliases);
+  }
+}
+
+// The members take one position each, and their offsets are the last that have been made.
+void Tree::Builder::share_offsets(BlockRange blocks, std::size_t members) {
+  const std::size_t own = tree_.member_offsets_.size() - members;
+  if (members > shared_offsets_) {
+    first_shared_offset_ = own;
+    shared_offsets_ = members;
+    return;
+  }
+  for (std::uint32_t block = blocks.first; block < blocks.end; ++block)
+    tree_.blocks_[block].first_member -= own - first_shared_offset_;
+  tree_.member_offsets_.resize(own);
 }
 
 // Spare blocks follow those in use, and have the same parent.
@@ -167,10 +207,11 @@ BlockRange Tree::Builder::add_blocks(TreePosition parent, std::size_t members, u
   const auto used = std::uint32_t((members + block_width - 1) / block_width);
   const std::size_t spare = has_spare ? 2 + used : 0;
   for (std::size_t block = 0; block < used + spare; ++block)
-    tree_.blocks_.push_back(
-        {parent, node, std::uint32_t(tree_.members_.size() + block * block_width), 0, depth});
-  grow_to(tree_.members_,
-          tree_.members_.size() + (has_spare ? (used + spare) * block_width : members));
+    tree_.blocks_.push_back({parent, node,
+                             std::uint32_t(tree_.member_offsets_.size() + block * block_width), 0,
+                             depth});
+  grow_to(tree_.member_offsets_,
+          tree_.member_offsets_.size() + (has_spare ? (used + spare) * block_width : members));
   spare_blocks_ += spare;
   if (tree_.blocks_.size() - spare_blocks_ > limits::inner_vertices)
     throw InputError(fmt::format("the machine has more inner vertices than the limit of {}",
@@ -182,12 +223,15 @@ void Tree::Builder::lay_out(BlockId block, Mask members) {
   groups_.clear();
   auto group = groups_.end();
   while (members != 0) {
-    const unsigned bit = pop_lowest(members);
-    const SubtreeClassId subtree = tree_.class_id(tree_.member(block, bit));
+    const unsigned bit = std::countr_zero(members);
+    const TreePosition first = tree_.member(block, bit);
+    const SubtreeClassId subtree = tree_.class_id(first);
+    const Mask run = members & ~Mask{0} >> (block_width - tree_.run_length(first)) << bit;
+    members &= ~run;
     if (group == groups_.end() || group->subtree != subtree)
       group = std::ranges::find(groups_, subtree, &Group::subtree);
     if (group == groups_.end()) group = groups_.insert(group, {subtree, 0});
-    group->members |= Mask{1} << bit;
+    group->members |= run;
   }
   set_layout(block, groups_);
 }
@@ -267,10 +311,14 @@ std::pair<bool, bool> Tree::Builder::child_order(VertexId parent) {
     last_ids_[index_of(tree_.class_of(part.subtree).type)] = none;
   bool ids_rise = true, uniq_ids_rise = true;
   std::int64_t last_uniq_id = none;
-  for (const VertexId child : children(parent)) {
-    const std::int64_t id = graph_.vertices().id(child), uniq_id = graph_.vertices().uniq_id(child);
-    ids_rise &= std::exchange(last_ids_[index_of(graph_.type(child))], id) < id;
-    uniq_ids_rise &= std::exchange(last_uniq_id, uniq_id) < uniq_id;
+  const VertexTable& vertices = graph_.vertices();
+  const auto below = children(parent);
+  for (std::size_t i = 0; i < below.size();) {
+    const VertexId first = below[i];
+    const VertexId last = below[(i += like_children(below, i)) - 1];
+    ids_rise &= std::exchange(last_ids_[index_of(graph_.type(first))], vertices.id(last)) <
+                vertices.id(first);
+    uniq_ids_rise &= std::exchange(last_uniq_id, vertices.uniq_id(last)) < vertices.uniq_id(first);
   }
   return {ids_rise, uniq_ids_rise};
 }

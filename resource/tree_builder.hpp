@@ -31,13 +31,17 @@ class Tree::Builder {
   bool is_leaf(VertexId vertex) const {
     return !kinds_with_children_[index_of(graph_.kind_id(vertex))] || children(vertex).empty();
   }
+  std::uint32_t like_children(ChildRange children, std::size_t first) const;
   void intern_kinds();
+  void find_aliases(VertexId root);
   std::size_t count_positions(VertexId vertex, unsigned depth, std::vector<std::uint32_t>& counts);
   void require_depth(VertexId vertex, unsigned depth) const;
   void add_position(VertexId vertex, std::uint32_t block_bit, unsigned depth,
                     bool parent_has_aliases);
-  void add_plain_leaf(VertexId vertex, std::uint32_t block_bit, SubtreeClassId subtree);
+  void add_plain_leaves(PositionRecord first, std::uint32_t count);
   void add_branch(TreePosition position, unsigned depth, bool has_aliases);
+  void add_children(TreePosition parent, BlockRange blocks, unsigned depth, bool has_aliases);
+  void share_offsets(BlockRange blocks, std::size_t members);
   BlockRange add_blocks(TreePosition parent, std::size_t members, unsigned depth, bool has_spare);
   void set_key(KindId kind, bool ids_rise, bool uniq_ids_rise, bool has_aliases,
                std::span<const SubtreeClass::Part> parts);
@@ -54,6 +58,8 @@ class Tree::Builder {
   const TypeId node_type_;
   std::uint32_t next_ = 0;  // the position that the next vertex gets
   std::size_t spare_blocks_ = 0;
+  // Where the offsets 1, 2, 3 and so on stand in the tree, and how far they go.
+  std::uint32_t first_shared_offset_ = 0, shared_offsets_ = 0;
   std::vector<char> kinds_with_children_;
   std::vector<std::uint32_t> kind_classes_;
   std::vector<std::optional<SubtreeClassId>> plain_leaves_;  // by kind

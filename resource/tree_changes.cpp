@@ -87,7 +87,7 @@ class Tree::Editor {
          block < tree_.block_count() && tree_.blocks_[block].parent == position; ++block)
       tree_.blocks_[block].parent = nowhere;
     tree_.first_positions_[index_of(tree_.vertex(position))] = nowhere;
-    tree_.positions_[index_of(position)] = {};
+    tree_.positions_.set(index_of(position), {});
   }
 
   // Requests are compiled from the classes, which must tell of nothing that is gone. The others
@@ -134,10 +134,13 @@ class Tree::Editor {
   }
 
   void renumber(TreePosition position, SubtreeClassId id) {
-    if (tree_.is_branch(position))
+    if (tree_.is_branch(position)) {
       tree_.branches_[tree_.branch(position)].subtree = id;
-    else
-      tree_.positions_[index_of(position)].tag = leaf_tag | std::uint32_t(id);
+    } else {
+      PositionRecord leaf = tree_.positions_[index_of(position)];
+      leaf.tag = leaf_tag | std::uint32_t(id);
+      tree_.positions_.set(index_of(position), leaf);
+    }
     const BlockRange blocks = tree_.blocks(position);
     for (std::uint32_t i = blocks.first; i < blocks.end; ++i) renumber(BlockId{i});
   }

@@ -1,12 +1,10 @@
 #include "resource/vertex_table.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <cassert>
 
 namespace canopy {
-
-void NumberColumn::note_wide(std::size_t index, std::int64_t number) { wide_[index] = number; }
-std::int64_t NumberColumn::wide_at(std::size_t index) const { return wide_.at(index); }
 
 std::optional<TypeId> VertexTable::find_type(std::string_view name) const {
   const auto found = types_by_name_.find(name);
@@ -27,10 +25,11 @@ std::string VertexTable::name(VertexId vertex) const {
 }
 
 bool VertexTable::has_name(VertexId vertex, std::string_view name) const {
-  if (const std::string* own = own_names_.find(vertex)) return *own == name;
-  const std::string& basename = kind(vertex).basename;
-  Digits digits;
-  return name.starts_with(basename) && name.substr(basename.size()) == id_text(vertex, digits);
+  const auto [stem, number] = name_parts(vertex);
+  if (number < 0) return name == stem;
+  const fmt::format_int digits(number);
+  return name.starts_with(stem) &&
+         name.substr(stem.size()) == std::string_view(digits.data(), digits.size());
 }
 
 std::vector<VertexId> VertexTable::names_with(char character) const {
@@ -57,15 +56,9 @@ KindId VertexTable::intern_kind(const Kind& kind) {
   return entry->second;
 }
 
-void VertexTable::reserve(std::size_t count) {
-  reserve_with_headroom(kind_ids_, count);
-  ids_.reserve(count);
-  ranks_.reserve(count);
-}
-
 VertexId VertexTable::add_copy(KindId kind, const Graph& graph, VertexId vertex) {
   const VertexTable& source = graph.vertices();
-  const VertexId copy = add(kind, source.id(vertex), source.rank(vertex));
+  const VertexId copy = add({kind, source.id(vertex), source.rank(vertex)});
   set_uniq_id(copy, source.uniq_id(vertex));
   if (const std::string* name = source.own_name(vertex)) set_name(copy, *name);
   set_properties(copy, graph.properties(vertex));
@@ -73,12 +66,17 @@ VertexId VertexTable::add_copy(KindId kind, const Graph& graph, VertexId vertex)
 }
 
 void VertexTable::set_uniq_id(VertexId vertex, std::int64_t uniq_id) {
-  if (uniq_id == std::int64_t(index_of(vertex))) return;
-  if (uniq_ids_.size() == 0) first_own_uniq_id_ = index_of(vertex);
-  const auto next = [&] { return first_own_uniq_id_ + uniq_ids_.size(); };
-  assert(index_of(vertex) >= next());
-  while (next() < index_of(vertex)) uniq_ids_.push_back(next());
-  uniq_ids_.push_back(uniq_id);
+  if (uniq_id == this->uniq_id(vertex)) return;
+  uniq_id_leads_.grow_to(index_of(vertex), 0);
+  uniq_id_leads_.set(index_of(vertex), uniq_id - index_of(vertex));
+}
+
+void VertexTable::set_id(VertexId vertex, std::int64_t id) {
+  fields_.set(index_of(vertex), {kind_id(vertex), id, rank(vertex)});
+}
+
+void VertexTable::set_rank(VertexId vertex, std::int64_t rank) {
+  fields_.set(index_of(vertex), {kind_id(vertex), id(vertex), rank});
 }
 
 void VertexTable::set_name(VertexId vertex, std::string_view name) {

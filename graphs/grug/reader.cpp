@@ -123,13 +123,17 @@ class Generator {
     const SubsystemId path_subsystem = builder_.subsystem(recipe_.kinds[link.target].subsystem);
     const KindId kind = kind_ids_[link.target];
     const bool ranked = is_ranked(link.target);
+    const bool ids_count_up = link.id_scope == 0 || (link.id_scope > 0 && link.id_stride == 1);
+    const std::int64_t run =
+        ids_count_up && !ranked && path_subsystem == subsystem ? link.scale : 1;
     std::size_t parents = 0;
     instances_[link.source].for_each([&](VertexId parent) {
       const auto first = VertexId(builder_.vertices().size());
       const std::size_t in_period = parents++ % id_period;
-      for (std::int64_t index = 0; index < link.scale; ++index) {
-        const VertexId child =
-            builder_.add_vertex(kind, child_id(link, in_period, index), ranked ? ranks_++ : -1);
+      for (std::int64_t index = 0; index < link.scale; index += run) {
+        // If the last id stays within 64 bits, all do.
+        const std::int64_t id = child_id(link, in_period, index + run - 1) - (run - 1);
+        const VertexId child = builder_.add_vertices({kind, id, ranked ? ranks_++ : -1}, run);
         if (path_subsystem != subsystem) give_path(path_subsystem, parent, child);
       }
       builder_.add_edges(subsystem, parent, first, link.scale);

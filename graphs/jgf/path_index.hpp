@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <unordered_map>
 #include <utility>
@@ -66,10 +67,15 @@ class PathIndex {
   }
 
   Table& table_for(std::string_view path) {
-    return tables_[std::hash<std::string_view>{}(path.substr(0, path.rfind('/')))];
+    const std::string_view parent = path.substr(0, path.rfind('/'));
+    if (!last_table_ || parent != last_parent_)
+      last_table_ = &tables_[std::hash<std::string_view>{}(last_parent_ = parent)];
+    return *last_table_;
   }
 
   std::unordered_map<std::size_t, Table> tables_;  // by the hash of the parent's path
+  std::string last_parent_;
+  Table* last_table_ = nullptr;
 };
 
 }  // namespace canopy

@@ -34,6 +34,11 @@ constexpr std::string_view described(Json json) {
   return names[index_of(json)];
 }
 
+// Keys are so short that a call of memcmp, which == makes, takes longer than comparing them.
+bool is_same(std::string_view one, std::string_view other) {
+  return std::ranges::equal(one, other, [](char a, char b) { return a == b; });
+}
+
 // A handler for RapidJSON's event parser that follows the schema.
 class Scanner : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Scanner> {
  public:
@@ -138,7 +143,7 @@ class Scanner : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Scanner> 
     const auto members = level.rule->members;
     for (std::size_t tried = 0; tried < members.size(); ++tried) {
       if (level.next_member == members.size()) level.next_member = 0;
-      if (const Rule& rule = members[level.next_member++]; rule.key == key) return rule;
+      if (const Rule& rule = members[level.next_member++]; is_same(rule.key, key)) return rule;
     }
     return jgf::ignored_rule;
   }

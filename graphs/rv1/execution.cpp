@@ -24,14 +24,19 @@ class Collector {
   void add(const ClaimRun& run) {
     const Claim& claim = run.claims.back();
     const TreePosition position = claim.place;
-    if (!tree_.is_branch(position) && !tree_.class_of(position).is_node) {
-      for (Children& children : waiting_)
-        if (tree_.type(position) == children.type)
-          std::ranges::transform(run.claims, std::back_inserter(children.positions), &Claim::place);
+    const SubtreeClass& subtree = tree_.class_of(position);
+    if (!tree_.is_branch(position) && !subtree.is_node) {
+      const TreePosition first = run.claims.front().place;
+      // Each step takes away the lowest stretch of members in a row.
+      for (Mask left = run.members >> std::countr_zero(run.members); left != 0;
+           left &= left + (left & -left)) {
+        const int offset = std::countr_zero(left);
+        add_leaves(TreePosition(index_of(first) + offset), std::countr_one(left >> offset));
+      }
     } else {
       for (const Claim& each : run.claims) add_alone(each);
     }
-    if (lists_children(claim)) last_listed_ = position;
+    if (lists_children(claim, subtree)) last_listed_ = position;
   }
 
   Execution finish() && {
@@ -39,18 +44,26 @@ class Collector {
     const auto order = [&](const Execution::Node& node) {
       return std::tuple(node.rank, tree_.vertex(node.position), node.group);
     };
-    if (!std::ranges::is_sorted(nodes, {}, order)) std::ranges::sort(nodes, {}, order);
-    // A node with two parents can have come by twice.
-    nodes.erase(std::ranges::unique(nodes, {}, order).begin(), nodes.end());
+    if (std::ranges::adjacent_find(nodes, std::greater_equal{}, &Execution::Node::rank) !=
+        nodes.end()) {
+      std::ranges::sort(nodes, {}, order);
+      // A node with two parents can have come by twice.
+      nodes.erase(std::ranges::unique(nodes, {}, order).begin(), nodes.end());
+    }
     if (!nodes.empty() && nodes.front().rank < 0) refuse(nodes.front().position, "rank");
     return std::move(execution_);
   }
 
  private:
+  // So many of a run of the tree.
+  struct Siblings {
+    TreePosition first;
+    std::uint32_t count;
+  };
   struct Children {
     std::string_view name;
     TypeId type = no_type;
-    std::vector<TreePosition> positions;
+    std::vector<Siblings> runs;
   };
 
   void add_alone(const Claim& claim) {
@@ -64,8 +77,7 @@ class Collector {
     }
   }
 
-  bool lists_children(const Claim& claim) const {
-    const SubtreeClass& subtree = tree_.class_of(claim.place);
+  bool lists_children(const Claim& claim, const SubtreeClass& subtree) const {
     return std::ranges::any_of(waiting_, [&](const Children& children) {
       return subtree.type == children.type ||
              (claim.hold == Hold::whole && subtree.total_index(children.type));
@@ -78,26 +90,38 @@ class Collector {
   }
 
   void add_position(TreePosition position) {
-    const TypeId type = tree_.type(position);
+    if (tree_.class_of(position).is_node) return add_node(position, take_children(position));
+    add_leaves(position, 1);
+  }
+
+  void add_leaves(TreePosition first, std::uint32_t count) {
+    const TypeId type = tree_.type(first);
     for (Children& children : waiting_)
-      if (type == children.type) return children.positions.push_back(position);
-    if (tree_.class_of(position).is_node) add_node(position, take_children(position));
+      if (type == children.type) children.runs.push_back({first, count});
   }
 
   void add_whole(TreePosition top) {
     const SubtreeClass& subtree = tree_.class_of(top);
     if (subtree.is_leaf()) return add_position(top);
     if (listing_.memo && !subtree.has_nodes && subtree.is_node)
-      return add_node(top, whole_children(top, *listing_.memo));
+      return add_whole_node(top, *listing_.memo);
     add_whole_beneath(top);
     add_position(top);
   }
 
   void add_whole_beneath(TreePosition top) {
-    tree_.for_each_child(top, [&](TreePosition child) { add_whole(child); });
+    for (TreePosition child = tree_.next(top); child < tree_.end(top); child = tree_.after(child)) {
+      if (tree_.is_branch(child) || tree_.class_of(child).is_node) {
+        add_whole(child);
+        continue;
+      }
+      const std::uint32_t count = tree_.run_length(child);
+      add_leaves(child, count);
+      child = TreePosition(index_of(child) + count - 1);
+    }
   }
 
-  const std::string& whole_children(TreePosition node, WholeNodeMemo& memo) {
+  void add_whole_node(TreePosition node, WholeNodeMemo& memo) {
     memo.by_branch.resize(tree_.branch_count(), WholeNodeMemo::unknown);
     std::uint32_t& index = memo.by_branch[tree_.branch(node)];
     if (index == WholeNodeMemo::unknown) {
@@ -106,7 +130,9 @@ class Collector {
       if (memo.children.empty() || memo.children.back() != text) memo.children.push_back(text);
       index = memo.children.size() - 1;
     }
-    return memo.children[index];
+    if (index == last_memo_) return add_to_last_group(node);
+    add_node(node, memo.children[index]);
+    if (!memo.children[index].empty()) last_memo_ = index;
   }
 
   // The subtree without what is down or fails the job's constraint.
@@ -126,8 +152,7 @@ class Collector {
   // In print order, what has come by so far and follows `top` in the tree lies beneath it.
   void forget_beneath(TreePosition top) {
     for (Children& children : waiting_)
-      while (!children.positions.empty() && children.positions.back() > top)
-        children.positions.pop_back();
+      while (!children.runs.empty() && children.runs.back().first > top) children.runs.pop_back();
     auto& nodes = execution_.nodes;
     while (!nodes.empty() && nodes.back().position > top) nodes.pop_back();
   }
@@ -138,28 +163,34 @@ class Collector {
     JsonWriter json(text_, listing_.is_compact);
     json.object([&] {
       for (Children& children : waiting_) {
-        take_ids(children.positions, node);
+        take_ids(children.runs, node);
         // Flux wants the key `core` even for a rank that has only GPUs.
         if (listing_.grant && children.name == "gpu" && !ids_.empty() && text_ == "{")
           json.key("core").string("");
         if (!ids_.empty())
-          json.key(children.name).plain_string([&](std::string& out) { append_idset(ids_, out); });
+          json.key(children.name).plain_string([&](std::string& out) { ids_.append_to(out); });
       }
     });
     if (text_ == "{}") text_.clear();
     return text_;
   }
 
-  void take_ids(std::vector<TreePosition>& positions, TreePosition node) {
-    const auto first =
-        std::ranges::partition_point(positions, [&](TreePosition p) { return p < node; });
+  void take_ids(std::vector<Siblings>& runs, TreePosition node) {
+    const VertexTable& vertices = graph_.vertices();
+    const auto own = std::ranges::lower_bound(runs, node, {}, &Siblings::first);
+    ranges_.clear();
+    for (const auto [first, count] : std::ranges::subrange(own, runs.end()))
+      for (std::size_t done = 0, length = 0; done < count; done += length) {
+        const auto vertex = VertexId(index_of(tree_.vertex(first)) + done);
+        length = std::min(count - done, vertices.run_length(vertex));
+        const std::int64_t id = vertices.id(vertex);
+        if (id < 0) refuse(TreePosition(index_of(first) + done), "id");
+        ranges_.push_back({id, id + std::int64_t(length - 1)});
+      }
+    runs.erase(own, runs.end());
+    std::ranges::sort(ranges_, {}, &IdRange::first);
     ids_.clear();
-    for (auto position = first; position != positions.end(); ++position) {
-      ids_.push_back(graph_.vertices().id(tree_.vertex(*position)));
-      if (ids_.back() < 0) refuse(*position, "id");
-    }
-    positions.erase(first, positions.end());
-    if (!std::ranges::is_sorted(ids_)) std::ranges::sort(ids_);
+    for (const IdRange range : ranges_) ids_.push_back(range);
   }
 
   void add_node(TreePosition node, const std::string& children) {
@@ -167,6 +198,11 @@ class Collector {
     auto& groups = execution_.groups;
     if (!last_group_ || last_group_->first != children)
       last_group_ = &*groups.try_emplace(children, groups.size()).first;
+    last_memo_ = WholeNodeMemo::unknown;
+    add_to_last_group(node);
+  }
+
+  void add_to_last_group(TreePosition node) {
     execution_.nodes.push_back(
         {graph_.vertices().rank(tree_.vertex(node)), node, last_group_->second});
   }
@@ -183,7 +219,9 @@ class Collector {
   std::array<Children, 2> waiting_{{{"core"}, {"gpu"}}};
   TreePosition last_listed_ = nowhere;  // the last claim that lists a core or a GPU
   const std::pair<const std::string, std::uint32_t>* last_group_ = nullptr;
-  std::vector<std::int64_t> ids_;
+  std::uint32_t last_memo_ = WholeNodeMemo::unknown;  // that has the text of that group
+  std::vector<IdRange> ranges_;
+  Idset ids_;
   std::string text_;
 };
 

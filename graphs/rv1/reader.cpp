@@ -75,12 +75,17 @@ class RLoader {
   }
 
   void add_group(const RankGroup& group) {
+    std::vector<std::optional<KindId>> kinds(group.children.size());  // once one is made
     for (const RankGroup::Host& host : group.hosts) {
       const VertexId node = graph_ ? find_node(host) : add_node(host);
       nodes_.emplace_hint(nodes_.end(), host.rank, node);
       if (graph_ && !is_empty(node)) continue;
-      for (const RankGroup::Children& children : group.children)
-        add_children(node, builder_.vertices().rank(node), children);
+      for (std::size_t i = 0; i < kinds.size(); ++i) {
+        const auto& [type, ids] = group.children[i];
+        if (ids.empty()) continue;
+        if (!kinds[i]) kinds[i] = kind(type, type);
+        add_children(node, *kinds[i], ids);
+      }
     }
   }
 
@@ -111,15 +116,15 @@ class RLoader {
     return subsystem && graph_->children(*subsystem, node).empty();
   }
 
-  void add_children(VertexId node, std::int64_t rank, const RankGroup::Children& children) {
-    if (children.ids.empty()) return;
-    const KindId child_kind = kind(children.type, children.type);
+  void add_children(VertexId node, KindId child_kind, const Idset& ids) {
+    const std::int64_t rank = builder_.vertices().rank(node);
     const auto first = VertexId(builder_.vertices().size());
-    children.ids.for_each([&](std::int64_t id) {
-      const VertexId child = builder_.add_vertex(child_kind, id, rank);
-      if (graph_) builder_.set_uniq_id(child, std::int64_t(next_uniq_id_++));
-    });
-    builder_.add_edges(subsystem_, node, first, children.ids.size());
+    for (const IdRange range : ids.ranges())
+      builder_.add_vertices({child_kind, range.first, rank}, range.size());
+    if (graph_)
+      for (std::size_t child = index_of(first); child < builder_.vertices().size(); ++child)
+        builder_.set_uniq_id(VertexId(child), std::int64_t(next_uniq_id_++));
+    builder_.add_edges(subsystem_, node, first, ids.size());
   }
 
   void add_properties(const Value& properties) {

@@ -36,18 +36,18 @@ void write_r_lite(const Execution& execution, JsonWriter& json) {
 
 void write_nodelist(const Listing& listing, const Execution& execution, JsonWriter& json) {
   std::string hostlist;
-  std::string name;
   HostlistWriter hosts(hostlist);
   for (const Execution::Node& node : execution.nodes) {
-    name.clear();
-    listing.graph.vertices().append_name(listing.tree.vertex(node.position), name);
-    hosts.add(name);
+    const auto [stem, number] =
+        listing.graph.vertices().name_parts(listing.tree.vertex(node.position));
+    hosts.add(stem, number);
   }
   hosts.finish();
   json.key("nodelist").list([&] { json.string(hostlist); });
 }
 
 void write_properties(const Listing& listing, const Execution& execution, JsonWriter& json) {
+  if (listing.graph.lacks_properties()) return;
   std::map<std::string, Idset> ranks;
   std::string property;
   for (const Execution::Node& node : execution.nodes) {

@@ -17,7 +17,7 @@ class EntryExpander {
         counters_(builder.vertices().type_names().size()) {}
 
   void make_machine(const MachineEntry& root) {
-    builder_.set_root(subsystem_, make_copy(root, outside));
+    builder_.set_root(subsystem_, make_copy(root, no_vertex, outside));
   }
 
  private:
@@ -29,10 +29,11 @@ class EntryExpander {
     std::int64_t in_machine = 0, in_node = 0;
     std::int64_t rank = outside;  // of the node that in_node counts for
 
-    std::int64_t next(std::int64_t current_rank) {
-      if (current_rank == outside) return in_machine++;
+    // Takes so many, and returns the first.
+    std::int64_t take(std::int64_t current_rank, std::int64_t count) {
+      if (current_rank == outside) return (in_machine += count) - count;
       if (std::exchange(rank, current_rank) != current_rank) in_node = 0;
-      return in_node++;
+      return (in_node += count) - count;
     }
   };
 
@@ -41,19 +42,31 @@ class EntryExpander {
     std::size_t used = 0;
   };
 
-  VertexId make_copy(const MachineEntry& entry, std::int64_t rank) {
-    const std::int64_t id = counters_[index_of(entry.type)].next(rank);
+  VertexId make_copy(const MachineEntry& entry, VertexId parent, std::int64_t rank) {
+    const std::int64_t id = counters_[index_of(entry.type)].take(rank, 1);
     if (entry.is_node) rank = id;
     const VertexId vertex = builder_.add_vertex(entry.kind, id, rank);
+    if (parent != no_vertex) builder_.add_edge(subsystem_, parent, vertex);
     if (entry.names.size() > 0) builder_.set_name(vertex, next_name(entry));
     if (!entry.properties.empty()) builder_.set_properties(vertex, entry.properties);
     if (entry.status == Status::down) builder_.set_status(vertex, Status::down);
 
     if (entry.layout) entry.layout->add_beneath(vertex, rank, builder_);
-    for (const MachineEntry& child : entry.children)
-      for (std::size_t copy = 0; copy < child.count; ++copy)
-        builder_.add_edge(subsystem_, vertex, make_copy(child, rank));
+    for (const MachineEntry& child : entry.children) make_copies(child, vertex, rank);
     return vertex;
+  }
+
+  void make_copies(const MachineEntry& entry, VertexId parent, std::int64_t rank) {
+    const bool differ_only_in_ids = entry.children.empty() && !entry.layout && !entry.is_node &&
+                                    entry.names.size() == 0 && entry.properties.empty() &&
+                                    entry.status == Status::up;
+    if (!differ_only_in_ids) {
+      for (std::size_t copy = 0; copy < entry.count; ++copy) make_copy(entry, parent, rank);
+      return;
+    }
+    const std::int64_t id = counters_[index_of(entry.type)].take(rank, entry.count);
+    const VertexId first = builder_.add_vertices({entry.kind, id, rank}, entry.count);
+    builder_.add_edges(subsystem_, parent, first, entry.count);
   }
 
   std::string next_name(const MachineEntry& entry) {

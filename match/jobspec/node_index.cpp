@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <functional>
 
+#include "resource/vertex_table.hpp"
+
 namespace canopy {
 namespace {
 
@@ -17,9 +19,12 @@ NodeIndex::NodeIndex(const Graph& graph) {
   for (std::uint32_t kind = 0; kind < is_node_kind.size(); ++kind)
     is_node_kind[kind] = graph.is_node_type(graph.kind(KindId{kind}).type);
 
-  graph.for_each_vertex([&](VertexId vertex) {
-    if (is_node_kind[index_of(graph.kind_id(vertex))]) nodes_.push_back(vertex);
-  });
+  for (std::uint32_t index = 0, count = 0; index < graph.id_limit(); index += count) {
+    const VertexId vertex{index};
+    const bool is_node = is_node_kind[index_of(graph.kind_id(vertex))];
+    count = is_node ? 1 : graph.vertices().run_length(vertex);
+    if (is_node && !graph.has_left(vertex)) nodes_.push_back(vertex);
+  }
 }
 
 template <class KeyOf>

@@ -79,7 +79,7 @@ class PlacementBuilder {
       if (node != last_whole_node_) add_whole(last_whole_node_ = node);
     } else if (pick.part > 0) {
       if (entry.is_exclusive) claims_.push_back({pick.position, Hold::part, pick.part});
-    } else if (entry.is_whole) {
+    } else if (entry.is_whole && !entry.takes_leaves) {
       add_whole(pick.position);
     } else if (entry.is_exclusive) {
       claims_.emplace_back(pick.position, Hold::held);

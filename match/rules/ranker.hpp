@@ -27,14 +27,27 @@ class Ranker {
     return last_key_;
   }
 
-  // The same, from the key of a sibling. Under an order by ids, that spares asking the policy.
-  Key key_beside(TreePosition position, TreePosition sibling, Key siblings_key) {
-    if (traits().id_order == IdOrder::none) return key_of(position);
-    const VertexTable& vertices = job_.ledger.graph().vertices();
-    const Key rise =
-        Key{vertices.id(search_.tree.vertex(position))} - vertices.id(search_.tree.vertex(sibling));
-    return siblings_key + (traits().id_order == IdOrder::low_first ? rise : -rise);
-  }
+  // The same for siblings in turn. Under an order by ids, only the first has to ask the policy.
+  class SiblingKeys {
+   public:
+    explicit SiblingKeys(Ranker& ranker) : ranker_(ranker) {}
+
+    Key of(TreePosition position) {
+      if (order_ == IdOrder::none) return ranker_.key_of(position);
+      const Key id = vertices_.id(tree_.vertex(position));
+      const Key term = order_ == IdOrder::low_first ? id : -id;
+      if (std::exchange(is_first_, false)) common_ = ranker_.key_of(position) - term;
+      return common_ + term;
+    }
+
+   private:
+    Ranker& ranker_;
+    const Tree& tree_ = ranker_.search_.tree;
+    const VertexTable& vertices_ = ranker_.job_.ledger.graph().vertices();
+    const IdOrder order_ = ranker_.traits().id_order;
+    bool is_first_ = true;
+    Key common_ = 0;
+  };
 
   // A slot has the sum of the keys in it, unless it lies in a node that has a key for all.
   Key key_of_slot(TreePosition host, Key sum) {

@@ -28,15 +28,13 @@ class Offers final : public NodeOffers {
   }
 
   Amount free_slots(TreePosition node, Amount enough) override {
-    last_search_ = {node, enough};
-    std::vector<Candidate>& found = attempt_.found(task_);
-    found.clear();
     for (TreePosition position = node; position != nowhere; position = tree_.parent(position))
       if (task_.role_at(tree_, position) == Role::none ||
           !attempt_.eligibility.is_available(task_, position))
         return 0;
-    attempt_.finder.find_in_node(attempt_, {&task_, {enough}}, node);
-    return std::min(weight_of(found), enough);
+    const auto count =
+        task_.is_slot ? attempt_.finder.count_beneath(attempt_, task_, node, enough) : std::nullopt;
+    return std::min(count ? *count : weight_of(search({node, enough})), enough);
   }
 
   Amount idle_slots(TreePosition node, Amount enough) const override {
@@ -44,13 +42,19 @@ class Offers final : public NodeOffers {
   }
 
   bool take_share(NodeShare share, Selection& selection) {
-    if (last_search_.node != share.node || last_search_.slots < share.slots)
-      free_slots(share.node, share.slots);
+    if (last_search_.node != share.node || last_search_.slots < share.slots) search(share);
     CandidateList candidates = rank(task_, attempt_.found(task_));
     return take(attempt_, candidates, share.slots, selection);
   }
 
  private:
+  std::span<const Candidate> search(NodeShare share) {
+    last_search_ = share;
+    attempt_.found(task_).clear();
+    attempt_.finder.find_in_node(attempt_, {&task_, {share.slots}}, share.node);
+    return attempt_.found(task_);
+  }
+
   TreePosition first_node_in(BlockRange blocks, Mask of_first_block) {
     for (std::uint32_t i = blocks.first; i < blocks.end; ++i) {
       Mask members = attempt_.finder.worth_visiting(task_, BlockId(i));

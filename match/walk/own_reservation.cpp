@@ -27,16 +27,17 @@ Amount OwnReservation::own_amount(TreePosition position) const {
 }
 
 void OwnReservation::read_claims() const {
-  auto last = holds_.try_emplace(BlockId{0}).first;
-  for (const Claim& claim : plan_.claims) {
-    const BlockBit at = tree_.block_bit(claim.place);
-    if (claim.hold < Hold::held) {
-      amounts_[claim.place] = tree_.class_of(claim.place).divisible ? claim.part : 1;
-      continue;
+  holds_.reserve(2 * nodes_.size());
+  amounts_.reserve(4 * nodes_.size());
+  holds_.try_emplace(BlockId{0});
+  for_each_run(tree_, plan_.claims, [&](const ClaimRun& run) {
+    if (run.claims.front().hold >= Hold::held) {
+      holds_[tree_.block_bit(run.claims.front().place).block] |= run.members;
+      return;
     }
-    if (last->first != at.block) last = holds_.try_emplace(at.block).first;
-    last->second |= at.mask();
-  }
+    for (const Claim& claim : run.claims)
+      amounts_[claim.place] = tree_.class_of(claim.place).divisible ? claim.part : 1;
+  });
 }
 
 }  // namespace canopy

@@ -16,6 +16,51 @@ bool are_in_order(const Attempt& attempt, const CandidateQuery& query, TreePosit
                                                            : subtree.ids_rise;
 }
 
+// Adds siblings that are known to fit to an entry's candidates.
+class SiblingCandidates {
+ public:
+  SiblingCandidates(Attempt& attempt, const CandidateQuery& query)
+      : tree_(attempt.tree),
+        entry_(*query.entry),
+        found_(attempt.found(entry_)),
+        effort_(attempt.search.effort),
+        keys_(attempt.ranker),
+        counter_(query.quota, 0) {}
+
+  // Returns whether more are wanted.
+  bool add(TreePosition position) {
+    const Amount weight = is_uniform_ ? entry_.heaviest : entry_.weight(tree_.class_of(position));
+    found_.emplace_back(keys_.of(position), weight, position, Picks::none);
+    ++effort_.entered;
+    ++effort_.fitted;
+    counter_.add(weight);
+    return !counter_.is_met();
+  }
+
+ private:
+  const Tree& tree_;
+  const Entry& entry_;
+  const bool is_uniform_ = entry_.is_uniform();
+  std::vector<Candidate>& found_;
+  Effort& effort_;
+  Ranker::SiblingKeys keys_;
+  QuotaCounter counter_;
+};
+
+bool is_bare(const Entry& entry) {
+  return !entry.is_slot && entry.with.entries.empty() && !entry.descends && !entry.draws_parts;
+}
+
+bool takes_like_leaves(const Entry& entry) { return entry.takes_leaves && entry.is_uniform(); }
+
+bool is_slot_of_like_leaves(const Entry& slot) {
+  return slot.is_slot && !slot.is_or_slot() && !slot.with.competes &&
+         slot.most_per_host == unlimited &&
+         std::ranges::all_of(slot.with.entries, [](const Entry& entry) {
+           return takes_like_leaves(entry) && entry.count.is_fixed();
+         });
+}
+
 }  // namespace
 
 bool Walk::find_beneath(Attempt& attempt, Queries queries, TreePosition scope) {
@@ -46,6 +91,8 @@ void Walk::find_alone(Attempt& attempt, const CandidateQuery& query, TreePositio
   const bool children_are_in_order = !entry.descends && are_in_order(attempt, query, scope);
   if (children_are_in_order && entry.takes_leaves && attempt.is_unencumbered())
     find_leaves(attempt, query, scope, backwards);
+  else if (query.stops_early && is_bare(entry) && attempt.is_unencumbered())
+    find_bare(attempt, query, scope);
   else if (wants_the_best_few && children_are_in_order)
     find_by_id(attempt, query, scope, backwards);
   else if (wants_the_best_few && pruner_.is_large(scope) && !attempt.ranker.is_tie_beneath(scope))
@@ -84,24 +131,25 @@ void Walk::find_deep_leaves(Attempt& attempt, const CandidateQuery& query, TreeP
 // A leaf that passes the masks fits, so this innermost loop needs no further check.
 void Walk::find_leaves(Attempt& attempt, const CandidateQuery& query, TreePosition parent,
                        bool backwards) {
-  const Entry& entry = *query.entry;
-  std::vector<Candidate>& found = attempt.found(entry);
-  QuotaCounter counter(query.quota, 0);
-  const bool is_uniform = entry.is_uniform();
-  TreePosition last = nowhere;
-  Key key = 0;
+  SiblingCandidates candidates(attempt, query);
   for_each_eligible(
-      tree_, parent, backwards, [&](BlockId block) { return pruner_.eligible(entry, block); },
-      [&](TreePosition leaf) {
-        const Amount weight = is_uniform ? entry.heaviest : entry.weight(tree_.class_of(leaf));
-        key = last == nowhere ? attempt.ranker.key_of(leaf)
-                              : attempt.ranker.key_beside(leaf, last, key);
-        found.emplace_back(key, weight, last = leaf, Picks::none);
-        counter.add(weight);
-        return !counter.is_met();
+      tree_, parent, backwards,
+      [&](BlockId block) { return pruner_.eligible(*query.entry, block); },
+      [&](TreePosition leaf) { return candidates.add(leaf); });
+}
+
+// An entry with nothing inside it, such as whole nodes, has only their own planners to ask.
+void Walk::find_bare(Attempt& attempt, const CandidateQuery& query, TreePosition parent) {
+  const Entry& entry = *query.entry;
+  SiblingCandidates candidates(attempt, query);
+  attempt.look_order->for_each_child(
+      search_.context.ledger, parent, [&](BlockId block) { return pruner_.eligible(entry, block); },
+      [&](TreePosition child) {
+        if (availability().has_room(entry, child)) return candidates.add(child);
+        ++search_.effort.entered;
+        pruner_.note_nothing_at(entry, child);
+        return true;
       });
-  search_.effort.entered += found.size();
-  search_.effort.fitted += found.size();
 }
 
 void Walk::find_by_id(Attempt& attempt, const CandidateQuery& query, TreePosition parent,
@@ -124,8 +172,8 @@ void Walk::find_in_node(Attempt& attempt, const CandidateQuery& query, TreePosit
   DepthFirstVisitor(attempt, pruner_, {&query, 1}).visit(node, progress);
 }
 
-// For like leaves in a node, the masks that the estimate counts are all that can bar one. And all
-// the room that it finds in a node's only pool can be had.
+// For like leaves in a node, the masks that the estimate counts are all that can bar one, or a slot
+// of so many of them. And all the room that it finds in a node's only pool can be had.
 std::optional<Amount> Walk::count_beneath(const Attempt& attempt, const Entry& entry,
                                           TreePosition scope, Amount enough) const {
   if (scope == nowhere || !attempt.is_unencumbered() || search_.context.node_mask.closes_gpus())
@@ -136,7 +184,7 @@ std::optional<Amount> Walk::count_beneath(const Attempt& attempt, const Entry& e
            capped_product(subtree.total(entry.type), entry.largest_factor()) / 2 < entry.lightest;
   };
   if (subtree.has_nodes || subtree.multi_parent ||
-      !((entry.takes_leaves && entry.is_uniform()) || has_one_pool()))
+      !(takes_like_leaves(entry) || is_slot_of_like_leaves(entry) || has_one_pool()))
     return std::nullopt;
   return supply_in(availability(), entry, scope, enough);
 }

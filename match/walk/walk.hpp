@@ -30,6 +30,7 @@ class Walk final : public CandidateFinder {
   void find_alone(Attempt& attempt, const CandidateQuery& query, TreePosition scope);
   void find_leaves(Attempt& attempt, const CandidateQuery& query, TreePosition parent,
                    bool backwards);
+  void find_bare(Attempt& attempt, const CandidateQuery& query, TreePosition parent);
   void find_deep_leaves(Attempt& attempt, const CandidateQuery& query, TreePosition parent,
                         bool backwards);
   void find_by_id(Attempt& attempt, const CandidateQuery& query, TreePosition parent,

@@ -179,6 +179,17 @@ void HostlistWriter::add(std::string_view name) {
   width_ = width_of(host.digits);
 }
 
+void HostlistWriter::add(std::string_view stem, std::int64_t number) {
+  if (number < 0) return add(stem);
+  // The next of an open range needs no text. A prefix never ends in a digit.
+  if (range_ && number - 1 == range_->last && width_ == 0 && stem == prefix_) {
+    range_->last = number;
+    return;
+  }
+  append_integer(number, name_ = stem);
+  add(name_);
+}
+
 void HostlistWriter::finish() {
   if (!range_) return;
   const bool is_one_host = ids_.empty() && range_->size() == 1;

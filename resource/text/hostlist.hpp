@@ -76,13 +76,15 @@ class HostlistWriter {
   explicit HostlistWriter(std::string& out) : out_(out) {}
 
   void add(std::string_view name);
+  // The same for a stem that is followed by a number, unless that is negative.
+  void add(std::string_view stem, std::int64_t number);
   void finish();
 
  private:
   void close_range();
 
   std::string& out_;
-  std::string prefix_;
+  std::string prefix_, name_;
   std::string ids_;               // the closed ranges of the open bracket
   std::optional<IdRange> range_;  // the open range
   std::size_t width_ = 0;

@@ -12,14 +12,6 @@ namespace {
 
 bool has_leading_zero(std::string_view digits) { return digits.size() > 1 && digits[0] == '0'; }
 
-// Adds a range that does not start before the last one.
-void extend(std::vector<IdRange>& ranges, IdRange range) {
-  if (!ranges.empty() && range.first - 1 <= ranges.back().last)
-    ranges.back().last = std::max(ranges.back().last, range.last);
-  else
-    ranges.push_back(range);
-}
-
 void append_range(IdRange range, std::string& out) {
   append_integer(range.first, out);
   if (range.last == range.first) return;
@@ -48,7 +40,7 @@ Idset::Idset(std::string_view text) try {
       throw InputError(quote(piece) + " has a leading zero");
     if (!ranges_.empty() && range.first <= ranges_.back().last)
       throw InputError("ids must rise, and " + quote(piece) + " does not");
-    extend(ranges_, range);
+    push_back(range);
   });
 } catch (const InputError& error) {
   throw InputError("bad idset " + quote(text) + ": " + error.what());
@@ -56,7 +48,7 @@ Idset::Idset(std::string_view text) try {
 
 Idset::Idset(std::vector<IdRange> ranges) {
   std::ranges::sort(ranges, {}, &IdRange::first);
-  for (const IdRange range : ranges) extend(ranges_, range);
+  for (const IdRange range : ranges) push_back(range);
 }
 
 std::uint64_t Idset::size() const {
@@ -81,15 +73,6 @@ std::string Idset::text() const {
   std::string out;
   append_to(out);
   return out;
-}
-
-void append_idset(std::span<const std::int64_t> ids, std::string& out) {
-  for (std::size_t next = 0; next < ids.size();) {
-    if (next > 0) out += ',';
-    IdRange range{ids[next], ids[next]};
-    while (++next < ids.size() && ids[next] - 1 <= range.last) range.last = ids[next];
-    append_range(range, out);
-  }
 }
 
 }  // namespace canopy

@@ -1,6 +1,7 @@
 // Sets of non-negative integers, written as in Flux RFC 22: "0-3,7".
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -30,13 +31,14 @@ class Idset {
   // The union of ranges in any order.
   explicit Idset(std::vector<IdRange> ranges);
 
-  // Adds an id that is not below any in the set.
-  void push_back(std::int64_t id) {
-    if (!ranges_.empty() && id - 1 <= ranges_.back().last)
-      ranges_.back().last = id;
+  // Adds ids that do not begin before the last range of the set.
+  void push_back(IdRange range) {
+    if (!ranges_.empty() && range.first - 1 <= ranges_.back().last)
+      ranges_.back().last = std::max(ranges_.back().last, range.last);
     else
-      ranges_.push_back({id, id});
+      ranges_.push_back(range);
   }
+  void push_back(std::int64_t id) { push_back({id, id}); }
   void clear() { ranges_.clear(); }
 
   bool empty() const { return ranges_.empty(); }
@@ -60,8 +62,5 @@ class Idset {
  private:
   std::vector<IdRange> ranges_;
 };
-
-// Appends the idset of ids that never fall. Equal ids merge.
-void append_idset(std::span<const std::int64_t> ids, std::string& out);
 
 }  // namespace canopy

@@ -56,6 +56,18 @@ TEST(HostlistWriter, FoldsNeighboursAndKeepsTheOrder) {
   EXPECT_EQ(folded({"a1-x", "a2-x"}), "a1-x,a2-x");
 }
 
+TEST(HostlistWriter, TakesANameInTwoPartsAsItDoesWhole) {
+  const std::pair<std::string, int> hosts[] = {{"a", 8},  {"a", 9},   {"a", 10}, {"a1", 1},
+                                               {"a", 12}, {"a0", 8},  {"a0", 9}, {"a", 10},
+                                               {"b", 11}, {"b12", -1}};
+  std::string text;
+  HostlistWriter writer(text);
+  for (const auto& [stem, number] : hosts) writer.add(stem, number);
+  writer.finish();
+
+  EXPECT_EQ(text, "a[8-12,08-10],b[11-12]");
+}
+
 TEST(HostlistWriter, LeavesANumberPastSixtyThreeBitsAsText) {
   EXPECT_EQ(folded({"v99999999999999999998", "v99999999999999999999"}),
             "v99999999999999999998,v99999999999999999999");

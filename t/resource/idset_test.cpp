@@ -43,8 +43,9 @@ TEST(Idset, AgreesWithAPlainSet) {
     }
 
     const Idset ids(ranges);
-    std::string written;
-    append_idset(std::vector(plain.begin(), plain.end()), written);
+    Idset one_by_one;
+    for (const std::int64_t id : plain) one_by_one.push_back(id);
+    const std::string written = one_by_one.text();
 
     for (int id = 0; id < 35; ++id) ASSERT_EQ(ids.contains(id), plain.contains(id));
     ASSERT_EQ(ids.text(), written);

@@ -2,8 +2,8 @@
 # t/utils/installed/check compiles each header alone, so none can include one that is not listed.
 set(public_headers
     planner/time.hpp planner/timeline.hpp planner/planner.hpp planner/multi_planner.hpp
-    resource/error.hpp resource/graph.hpp resource/tree.hpp resource/placement.hpp
-    resource/ledger.hpp resource/text/idset.hpp
+    resource/error.hpp resource/run_array.hpp resource/graph.hpp resource/tree.hpp
+    resource/placement.hpp resource/ledger.hpp resource/text/idset.hpp
     match/jobspec.hpp match/shape.hpp match/policies/node_ranking.hpp
     match/explain/census.hpp match/explain/explanation.hpp
     match/schedule/cluster.hpp match/schedule/trial.hpp match/schedule/scheduler.hpp
