@@ -144,7 +144,8 @@ struct Entry {
   // By its totals, for one candidate.
   bool is_large_enough(const SubtreeClass& subtree) const {
     const EntryFit& own = fit(subtree);
-    bool is_enough = own.has_the_types;
+    if (!own.has_the_types) return false;
+    bool is_enough = true;
     for (const auto [total, amount] : own.needs)
       is_enough &= subtree.totals[total].amount >= amount;
     return is_enough;

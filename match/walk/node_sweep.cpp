@@ -40,6 +40,21 @@ Time next_change_in(const Tree& tree, const AggregatePlanners& planners, TreePos
   return next;
 }
 
+// Lowers the needs to what the entry needs in a vertex of this class.
+void keep_least(std::optional<FewOf<Total>>& least, const Entry& entry,
+                const SubtreeClass& subtree) {
+  FewOf<Total> own;
+  for (const auto [total, amount] : entry.fit(subtree).needs) {
+    const TypeId type = subtree.totals[total].type;
+    if (!least)
+      own.push_back({type, amount});
+    else if (const auto known = std::ranges::find(*least, type, &Total::type);
+             known != least->end())
+      own.push_back({type, std::min(amount, known->amount)});
+  }
+  least = std::move(own);
+}
+
 }  // namespace
 
 bool NodeSweep::suits(const Ledger& ledger, const Entry& entry) {
@@ -78,17 +93,14 @@ bool NodeSweep::also_serve(const Entry& other) {
   return true;
 }
 
-inline std::uint32_t NodeSweep::kind_of(SubtreeClassId id) {
-  std::uint32_t& known = kinds_by_class_[index_of(id)];
-  if (known == 0) {
-    const SubtreeClass& subtree = tree_.class_of(id);
-    const Entry& entry = *entries_.front();
-    kinds_.push_back(make_kind(subtree));
-    goes_by_totals_ &= !entry.fit(subtree).must_be_vacant &&
-                       (kinds_.back().weight > 0 || !entry.is_large_enough(subtree));
-    known = kinds_.size();
-  }
-  return known - 1;
+std::uint32_t NodeSweep::add_kind(SubtreeClassId id) {
+  const SubtreeClass& subtree = tree_.class_of(id);
+  const Entry& entry = *entries_.front();
+  kinds_.push_back(make_kind(subtree));
+  goes_by_totals_ &= !entry.fit(subtree).must_be_vacant &&
+                     (kinds_.back().weight > 0 || !entry.is_large_enough(subtree));
+  kinds_by_class_[index_of(id)] = kinds_.size();
+  return kinds_.size() - 1;
 }
 
 NodeSweep::NodeKind NodeSweep::make_kind(const SubtreeClass& subtree) const {
@@ -123,15 +135,14 @@ void NodeSweep::add_all_nodes(Time from) {
     }
     while (members != 0) {
       const unsigned bit = pop_lowest(members);
-      add_node(tree_.member(block, bit), kind,
-               {first_held >> bit & 1 ? released[bit] : from, horizon},
-               (held_again >> bit & 1) != 0);
+      make_ready(make_node(tree_.member(block, bit), kind,
+                           {first_held >> bit & 1 ? released[bit] : from, horizon},
+                           (held_again >> bit & 1) != 0));
     }
   });
 }
 
 void NodeSweep::add_freed_nodes(Time from) {
-  const Entry& entry = *entries_.front();
   ready_.reserve(query_.freed->size());
   waiting_.reserve(ready_.capacity());
   for (const FreedNode& freed : *query_.freed) {
@@ -143,26 +154,75 @@ void NodeSweep::add_freed_nodes(Time from) {
         eighths > 0 && freed.longest_room(query_.ledger, eighths) < query_.duration &&
         !query_.reservation->uses(node))
       continue;
-    const BlockBit at = tree_.block_bit(node);
-    const Group group{tree_.class_id(node), at.mask() & ~planners_.down(at.block)};
-    if (kinds_[kind].weight > 0 &&
-        admitted_members(tree_, entry, query_.node_mask, at.block, group) != 0)
-      add_node(node, kind, starts, true);
+    if (kinds_[kind].weight > 0 && is_admitted(node))
+      make_ready(make_node(node, kind, starts, may_be_held(node)));
   }
 }
 
-inline void NodeSweep::add_node(TreePosition position, std::uint32_t kind, Window starts,
-                                bool may_be_held) {
-  starts.end = std::min(starts.end, query_.deadline);
-  ready_.emplace_back(starts, position, kind,
-                      query_.reservation && query_.reservation->uses(position), may_be_held);
-  ready_weight_ += kinds_[kind].weight;
+inline bool NodeSweep::is_admitted(TreePosition node) const {
+  const BlockBit at = tree_.block_bit(node);
+  const Group group{tree_.class_id(node), at.mask() & ~planners_.down(at.block)};
+  return admitted_members(tree_, *entries_.front(), query_.node_mask, at.block, group) != 0;
+}
+
+// Makes no sieve if there are too few nodes to be worth it.
+void NodeSweep::start_sieve(Time from) {
+  constexpr int many_nodes = 128;
+  const Entry& entry = *entries_.front();
+  int admitted = 0;
+  std::optional<FewOf<Total>> needs;  // the least on any node
+  for_each_counted(tree_, entry, nowhere, [&](BlockId block, Group group) {
+    if (kinds_[kind_of(group.subtree)].weight == 0) return;
+    admitted += std::popcount(admitted_members(tree_, entry, query_.node_mask, block, group));
+    keep_least(needs, entry, tree_.class_of(group.subtree));
+  });
+  if (admitted < many_nodes || needs->empty()) return;
+  samples_->prepare(query_.ledger, {needs->data(), needs->size()}, query_.duration);
+  sieve_.emplace(query_.ledger, *samples_, std::span(needs->data(), needs->size()), query_.duration,
+                 from);
+}
+
+void NodeSweep::take_from_sieve() {
+  const Time earliest = sieve_->earliest();
+  for (const TreePosition position : sieve_->advance()) {
+    if (!counts_for(*entries_.front(), tree_.class_of(position))) continue;
+    Node node = make_node(position, kind_of(tree_.class_id(position)), {earliest, horizon},
+                          may_be_held(position));
+    if (weight_of(node) == 0 || !is_admitted(position)) continue;
+    node.starts.start = first_by_totals(node, earliest, horizon);
+    if (node.starts.start >= node.starts.end) continue;
+    waiting_.push_back(node);
+    std::ranges::push_heap(waiting_, is_later);
+  }
+}
+
+Time NodeSweep::next_waiting() {
+  const auto first = [&] { return waiting_.empty() ? horizon : waiting_.front().starts.start; };
+  while (sieve_ && sieve_->earliest() <= std::min(first(), horizon - Duration{1}))
+    take_from_sieve();
+  return first();
+}
+
+inline NodeSweep::Node NodeSweep::make_node(TreePosition position, std::uint32_t kind,
+                                            Window starts, bool may_be_held) const {
+  return {{starts.start, std::min(starts.end, query_.deadline)},
+          tree_.is_branch(position) ? &planners_.timeline(tree_.branch(position)) : nullptr,
+          position,
+          kind,
+          query_.reservation && query_.reservation->uses(position),
+          may_be_held};
+}
+
+inline void NodeSweep::make_ready(const Node& node) {
+  ready_.push_back(node);
+  ready_weight_ += weight_of(node);
 }
 
 Time NodeSweep::first_from(Time time) {
   if (!found_) {
     kinds_by_class_.resize(tree_.classes().size());
-    goal_.counts_only_freed ? add_freed_nodes(time) : add_all_nodes(time);
+    if (samples_) start_sieve(time);
+    if (!sieve_) goal_.counts_only_freed ? add_freed_nodes(time) : add_all_nodes(time);
   }
   if (found_ && time <= *found_) return *found_;
   busy_.clear();
@@ -196,8 +256,7 @@ inline void NodeSweep::wait(const Node& node, Time until) {
 
 void NodeSweep::call_next() {
   std::ranges::pop_heap(waiting_, is_later);
-  ready_.push_back(waiting_.back());
-  ready_weight_ += weight_of(waiting_.back());
+  make_ready(waiting_.back());
   waiting_.pop_back();
 }
 
@@ -208,8 +267,8 @@ void NodeSweep::keep_ready(Time time, FirstStart first_start) {
   const std::size_t count = ready_.size();
   std::size_t kept = 0, in_order = waiting_.size();
   for (std::size_t i = 0; i < count; ++i) {
-    if (count > many && i + look_ahead < count && tree_.is_branch(ready_[i + look_ahead].position))
-      timeline_of(ready_[i + look_ahead]).prefetch_last_steps();
+    if (count > many && i + look_ahead < count && ready_[i + look_ahead].timeline)
+      ready_[i + look_ahead].timeline->prefetch_last_steps();
     const Node& node = ready_[i];
     const Time first = first_start(node);
     if (first == time)
@@ -245,8 +304,8 @@ inline Time NodeSweep::first_by_totals(const Node& node, Time time, Time far_eno
     return first_unheld(planners_.occupancy(at.block), at.mask(), from, query_.duration, until);
   };
   time = unheld_from(time);
-  if (!tree_.is_branch(node.position)) return time;
-  const Timeline& timeline = timeline_of(node);
+  if (!node.timeline) return time;
+  const Timeline& timeline = *node.timeline;
   const ColumnLimits& limits = kinds_[node.kind].limits;
   const Time end = std::min(node.starts.end, far_enough);
   while (time < end) {
@@ -311,7 +370,7 @@ Amount NodeSweep::supply_by_totals(const Node& node, TypeId type, Time start) co
   if (!total) return 0;
   const Window window{start, std::min(start + query_.duration, counts_until(node))};
   return subtree.totals[*total].amount -
-         timeline_of(node).peak(window, AggregatePlanners::column_of_total(*total));
+         node.timeline->peak(window, AggregatePlanners::column_of_total(*total));
 }
 
 // Gives the end of `starts` if there is none among them.
@@ -321,8 +380,8 @@ Time NodeSweep::first_with_supply(const Node& node, Total supply, Window starts)
   if (starts.start >= starts.end || !total) return starts.end;
   const Timeline::Limit limit = EntryFit::Need{*total, supply.amount}.limit_in(subtree);
   if (limit.most < 0) return starts.end;
-  return std::min(starts.end, timeline_of(node).earliest_among(starts, query_.duration, {&limit, 1},
-                                                               counts_until(node)));
+  return std::min(starts.end, node.timeline->earliest_among(starts, query_.duration, {&limit, 1},
+                                                            counts_until(node)));
 }
 
 // The nodes that have the cores need not be those that have the memory.

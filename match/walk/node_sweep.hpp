@@ -7,6 +7,7 @@
 
 #include "match/walk/freed_nodes.hpp"
 #include "match/walk/indexed_entry.hpp"
+#include "match/walk/room_samples.hpp"
 
 namespace canopy {
 
@@ -43,6 +44,10 @@ class NodeSweep final : public KnownVacancies {
   // alternative and returns true.
   bool also_serve(const Entry& other);
 
+  // Reads only the nodes that the samples let through. All that counts must be in nodes that do not
+  // nest, and the goal must have no totals.
+  void sift_by(RoomSamples& samples) { samples_ = &samples; }
+
   // The first possible start that is not before `time`, or else the horizon. No start before one
   // that was asked for is ever given.
   Time first_from(Time time);
@@ -53,7 +58,8 @@ class NodeSweep final : public KnownVacancies {
 
  private:
   struct Node {
-    Window starts;  // that are not ruled out yet
+    Window starts;             // that are not ruled out yet
+    const Timeline* timeline;  // null for a leaf
     TreePosition position;
     std::uint32_t kind;
     bool is_reserved;  // by the job itself
@@ -71,22 +77,30 @@ class NodeSweep final : public KnownVacancies {
     Mask members;
   };
 
-  std::uint32_t kind_of(SubtreeClassId id);
+  std::uint32_t kind_of(SubtreeClassId id) {
+    const std::uint32_t known = kinds_by_class_[index_of(id)];
+    return known != 0 ? known - 1 : add_kind(id);
+  }
+  [[gnu::noinline]] std::uint32_t add_kind(SubtreeClassId id);
   NodeKind make_kind(const SubtreeClass& subtree) const;
   void add_all_nodes(Time from);
   void add_freed_nodes(Time from);
-  void add_node(TreePosition position, std::uint32_t kind, Window starts, bool may_be_held);
+  void start_sieve(Time from);
+  void take_from_sieve();
+  bool is_admitted(TreePosition node) const;
+  bool may_be_held(TreePosition node) const {
+    return !planners_.occupancy(tree_.block_bit(node).block).from(epoch).empty();
+  }
+  Node make_node(TreePosition position, std::uint32_t kind, Window starts, bool may_be_held) const;
+  void make_ready(const Node& node);
   void wait(const Node& node, Time until);
-  Time next_waiting() const { return waiting_.empty() ? horizon : waiting_.front().starts.start; }
+  Time next_waiting();
   void call_next();
   void list_busy() const;
   Amount weight_of(const Node& node) const { return kinds_[node.kind].weight; }
   // The totals of a node do not tell whose they are, so from its own start on they do not count.
   Time counts_until(const Node& node) const {
     return node.is_reserved ? query_.reservation->start() : horizon;
-  }
-  const Timeline& timeline_of(const Node& node) const {
-    return planners_.timeline(tree_.branch(node.position));
   }
   PlannerAvailability availability(const Node& node, Time start) const;
   Time first_by_totals(const Node& node, Time time, Time far_enough) const;
@@ -111,6 +125,8 @@ class NodeSweep final : public KnownVacancies {
   // Those that are not known to be busy at the time that is tried, and a heap of the others with
   // the earliest on top.
   std::pmr::vector<Node> ready_, waiting_;
+  RoomSamples* samples_ = nullptr;
+  std::optional<RoomSieve> sieve_;  // holds back the nodes that are in neither
   Key ready_weight_ = 0;
   std::optional<Time> found_, first_with_room_;
   bool goes_by_totals_ = query_.node_mask.admits_all();

@@ -12,37 +12,34 @@ template <class Value>
 class PagedArray {
  public:
   // Every element starts as `blank`.
-  PagedArray(std::size_t size, Value blank)
-      : page_starts_(size / page_size + 1), values_(page_size, blank) {}
-
-  void grow(std::size_t size) { page_starts_.resize(size / page_size + 1); }
+  explicit PagedArray(Value blank) : blank_(blank) {}
 
   Value operator[](std::size_t index) const {
-    return values_[page_starts_[index / page_size] + index % page_size];
+    const std::uint32_t start = page_start(index);
+    return start == unwritten ? blank_ : values_[start + index % page_size];
   }
 
   void set(std::size_t index, Value value) {
-    std::uint32_t& start = page_starts_[index / page_size];
-    if (start == 0) {
-      const Value blank = values_.front();
-      if (value == blank) return;
-      start = values_.size();
-      values_.resize(start + page_size, blank);
+    if (page_start(index) == unwritten) {
+      if (value == blank_) return;
+      page_starts_.resize(std::max(page_starts_.size(), index / page_size + 1), unwritten);
+      page_starts_[index / page_size] = values_.size();
+      values_.resize(values_.size() + page_size, blank_);
     }
-    values_[start + index % page_size] = value;
+    values_[page_start(index) + index % page_size] = value;
   }
 
   // Changes an element unless it is blank, with all its page.
   template <class Change>
   void change_if_written(std::size_t index, Change change) {
-    if (const std::uint32_t start = page_starts_[index / page_size])
+    if (const std::uint32_t start = page_start(index); start != unwritten)
       change(values_[start + index % page_size]);
   }
-  bool is_blank() const { return values_.size() == page_size; }
+  bool is_blank() const { return values_.empty(); }
 
   void clear() {
-    std::ranges::fill(page_starts_, 0);
-    values_.resize(page_size);
+    page_starts_.clear();
+    values_.clear();
   }
 
   std::size_t bytes() const {
@@ -51,9 +48,15 @@ class PagedArray {
 
  private:
   static constexpr std::size_t page_size = 32;
+  static constexpr std::uint32_t unwritten = ~0U;
 
-  std::vector<std::uint32_t> page_starts_;
-  std::vector<Value> values_;  // the first page is blank, and stands for all that are unwritten
+  std::uint32_t page_start(std::size_t index) const {
+    return index / page_size < page_starts_.size() ? page_starts_[index / page_size] : unwritten;
+  }
+
+  Value blank_;
+  std::vector<std::uint32_t> page_starts_;  // in values_, up to the last page that is written
+  std::vector<Value> values_;
 };
 
 }  // namespace canopy

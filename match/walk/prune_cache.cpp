@@ -6,19 +6,13 @@ PruneCache::PruneCache(const Ledger& ledger, bool is_idle, KeysFollow keys_follo
     : is_idle_(is_idle),
       keys_follow_(keys_follow),
       availability_(ledger, std::nullopt),
-      changes_seen_(ledger.planners().change_count()),
-      pruned_(ledger.tree().block_count(), 0),
-      block_bounds_(ledger.tree().block_count(), unknown_key),
-      host_bounds_(ledger.tree().branch_count(), unknown_key) {}
+      changes_seen_(ledger.planners().change_count()) {}
 
 void PruneCache::catch_up(const Ledger& ledger) {
   availability_ =
       PlannerAvailability(ledger, is_idle_ ? std::nullopt : std::optional(instant(ledger.now())));
   ++searches_;
   if (is_idle_) return;
-  pruned_.grow(ledger.tree().block_count());
-  block_bounds_.grow(ledger.tree().block_count());
-  host_bounds_.grow(ledger.tree().branch_count());
   auto journal = ledger.planners().changes_since(changes_seen_);
   // On a small machine it costs less to look again than to read a long journal.
   if (journal && journal->size() > ledger.tree().size()) journal.reset();

@@ -57,8 +57,8 @@ class PruneCache {
   Time next_start_ = epoch;  // of a reservation, which moves keys without a change in the journal
   PlannerAvailability availability_;
   std::uint64_t changes_seen_, searches_ = 0;
-  PagedArray<Mask> pruned_;
-  PagedArray<Key> block_bounds_, host_bounds_;
+  PagedArray<Mask> pruned_{0};
+  PagedArray<Key> block_bounds_{unknown_key}, host_bounds_{unknown_key};
 };
 
 }  // namespace canopy

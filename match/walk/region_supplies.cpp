@@ -41,10 +41,7 @@ std::optional<std::string> RegionSupplies::kind_of(const Attempt& attempt, const
 }
 
 RegionSupplies::RegionSupplies(const Ledger& ledger, bool is_idle)
-    : is_idle_(is_idle),
-      changes_seen_(ledger.planners().change_count()),
-      known_(ledger.tree().block_count(), 0),
-      reserved_(ledger.tree().block_count(), 0) {}
+    : is_idle_(is_idle), changes_seen_(ledger.planners().change_count()) {}
 
 void RegionSupplies::catch_up(const Ledger& ledger) {
   if (is_idle_) return;

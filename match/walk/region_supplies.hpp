@@ -50,9 +50,9 @@ class RegionSupplies {
 
   bool is_idle_;
   std::uint64_t changes_seen_;
-  Time next_start_ = epoch;    // no reservation starts earlier
-  PagedArray<Mask> known_;     // by block: the members whose supplies hold
-  PagedArray<Mask> reserved_;  // by block: the members that may have a reservation in them
+  Time next_start_ = epoch;       // no reservation starts earlier
+  PagedArray<Mask> known_{0};     // by block: the members whose supplies hold
+  PagedArray<Mask> reserved_{0};  // by block: the members that may have a reservation in them
   std::unordered_map<TreePosition, Supply> supplies_;
 };
 

@@ -57,6 +57,8 @@ class PossibleStarts {
     floors_ = &floors;
   }
 
+  void sift_by(RoomSamples& samples) { sweeps_.back().sift_by(samples); }
+
   // The sweep that now stands for the other variant too, if the totals cannot tell them apart.
   const NodeSweep* share_sweep(const Variant& other, const IndexedEntry& indexed) {
     const bool can_share = !sweeps_.empty() && !ranges_ && !runs_ && !variant_.is_uneven &&
@@ -175,6 +177,10 @@ class StartFinder {
     for (const IndexedEntry& indexed : to_index) use_index(variant, indexed, starts);
     if (is_one_sweep && variant.totals.entries.empty())
       starts.share_floors(caches_->start_floors(ledger_), to_sweep.front());
+    // Preparing the samples for one sweep could pull them from under another.
+    if (is_one_sweep && !variant.is_uneven && !std::exchange(has_sifted_, true) &&
+        !nodes_nest(ledger_))
+      if (RoomSamples* samples = caches_->room_samples(ledger_)) starts.sift_by(*samples);
   }
 
   // Whether the job takes nothing but the entry's vertices, and so nothing outside nodes.
@@ -248,7 +254,7 @@ class StartFinder {
   std::array<std::byte, 16384> buffer_;
   std::pmr::monotonic_buffer_resource memory_{buffer_.data(), buffer_.size()};
   std::pmr::list<PossibleStarts> by_variant_{&memory_};
-  bool last_is_one_sweep_ = false;
+  bool last_is_one_sweep_ = false, has_sifted_ = false;
   FewOf<StartTimeIndexes::value_type> vacancies_;
 };
 

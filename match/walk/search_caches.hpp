@@ -6,8 +6,10 @@
 
 #include "match/walk/freed_nodes.hpp"
 #include "match/walk/key_floors.hpp"
+#include "match/walk/payoff.hpp"
 #include "match/walk/prune_cache.hpp"
 #include "match/walk/region_supplies.hpp"
+#include "match/walk/room_samples.hpp"
 #include "match/walk/start_floors.hpp"
 #include "match/walk/start_time_index.hpp"
 
@@ -56,8 +58,24 @@ class SearchCaches {
   // Entries that share a place in the table only get each other's verdict.
   bool is_worth_an_index(const Ledger& ledger, const Entry& entry, Amount need) {
     payoffs_.resize(4096);
-    return payoffs_[std::hash<std::string>{}(entry.signature) % payoffs_.size()].is_worth_an_index(
-        ledger, need);
+    // A sweep for many nodes reads each of them again and again.
+    const Amount readings = 1 + std::min(need, node_count(ledger)) / 16;
+    // The index has to read the timeline of each divisible pool as well.
+    Amount cost_of_a_change = 12;
+    for_each_entry(entry.with, [&](const Entry& inner) {
+      if (inner.draws_parts) cost_of_a_change = 36;
+    });
+    return payoffs_[std::hash<std::string>{}(entry.signature) % payoffs_.size()].is_worth_it(
+        ledger, readings, cost_of_a_change);
+  }
+
+  // Null if the schedule changes too much between searches. The caller must prepare them.
+  RoomSamples* room_samples(const Ledger& ledger) {
+    if (!samples_payoff_.is_worth_it(ledger, /*readings=*/1, /*cost_of_a_change=*/3))
+      room_samples_.reset();
+    else if (!room_samples_)
+      room_samples_.emplace(ledger);
+    return room_samples_ ? &*room_samples_ : nullptr;
   }
 
   void forget() {
@@ -99,6 +117,7 @@ class SearchCaches {
     region_supplies_.clear();
     start_times_.clear();
     start_floors_ = {};
+    room_samples_.reset();
   }
 
   // Starts afresh once there are so many kinds of entry that their indexes outgrow the machine.
@@ -124,7 +143,9 @@ class SearchCaches {
   std::optional<FreedNodes> freed_nodes_;
   std::uint64_t class_numbering_ = 0;
   unsigned uses_ = 0;
-  std::vector<IndexPayoff> payoffs_;  // by the hash of the signature
+  std::vector<Payoff> payoffs_;  // by the hash of the signature
+  std::optional<RoomSamples> room_samples_;
+  Payoff samples_payoff_;
   bool has_grown_ = false;
   Scratch scratch_;
 };

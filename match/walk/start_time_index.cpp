@@ -256,19 +256,4 @@ std::size_t StartTimeIndex::bytes() const {
   return bytes;
 }
 
-bool IndexPayoff::is_worth_an_index(const Ledger& ledger, Amount need) {
-  // Following one change costs about as much as reading this many nodes.
-  constexpr Amount cost_of_a_change = 12;
-  // Building an index takes many readings of all nodes, so the verdict turns only slowly.
-  constexpr Amount readings_to_turn = 16;
-  const Amount nodes = node_count(ledger), most = readings_to_turn * nodes;
-  const std::uint64_t changes = ledger.planners().change_count();
-  const auto seen = std::exchange(changes_seen_, changes);
-  // A sweep for many nodes reads each of them again and again.
-  const Amount readings = 1 + std::min(need, nodes) / 16;
-  const Amount saved = readings * nodes - cost_of_a_change * Amount(changes - seen.value_or(0));
-  savings_ = seen ? std::clamp(savings_ + saved, -most, most) : -most / 2;
-  return savings_ >= 0;
-}
-
 }  // namespace canopy

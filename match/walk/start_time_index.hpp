@@ -47,16 +47,4 @@ class StartTimeIndex final : public KnownVacancies {
   std::uint64_t changes_seen_ = 0;
 };
 
-// Says whether an entry is asked for so often that keeping its index up to date costs less than
-// reading all nodes each time.
-class IndexPayoff {
- public:
-  // Notes that the entry is asked for once more.
-  bool is_worth_an_index(const Ledger& ledger, Amount need);
-
- private:
-  std::optional<std::uint64_t> changes_seen_;
-  Amount savings_ = 0;  // of late, in nodes read
-};
-
 }  // namespace canopy
