@@ -24,7 +24,7 @@ const char* c_path(const std::string& path) {
   return path.c_str();
 }
 
-std::string read_to_end(const Descriptor& file, const std::string& path, std::size_t limit) {
+FileContents read_to_end(const Descriptor& file, const std::string& path, std::size_t limit) {
   const std::size_t expected = file.size();
   if (expected == 0) limit = std::min(limit, limits::stream_bytes);
   const std::size_t first_room = expected == 0 ? 4096 : expected;
@@ -37,7 +37,7 @@ std::string read_to_end(const Descriptor& file, const std::string& path, std::si
     used += got;
     if (got == 0 || used == expected) {
       text.resize(used);
-      return text;
+      return {std::move(text), expected > 0};
     }
   }
   throw InputError(printable(path), fmt::format("is larger than the limit of {} bytes", limit));
@@ -70,7 +70,11 @@ void replace(const std::filesystem::path& target, const Produce& produce,
 
 }  // namespace
 
-std::string read_file(const std::string& path, std::size_t limit, FileUse use) try {
+std::string read_file(const std::string& path, std::size_t limit, FileUse use) {
+  return read_contents(path, limit, use).text;
+}
+
+FileContents read_contents(const std::string& path, std::size_t limit, FileUse use) try {
   const Descriptor file(c_path(path), O_RDONLY);
   note_input(path, use);
   return read_to_end(file, path, limit);

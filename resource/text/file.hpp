@@ -13,6 +13,13 @@ namespace canopy {
 // Reads a file, a pipe or a device to its end. Throws InputError, naming the path, if it cannot be
 // read or holds more than `limit` bytes. A pipe or a device is also held to limits::stream_bytes.
 std::string read_file(const std::string& path, std::size_t limit, FileUse use = FileUse::other);
+// The same for a caller that would keep the text.
+struct FileContents {
+  std::string text;
+  bool is_stored;  // it is no pipe or device, which can give another text each time
+};
+FileContents read_contents(const std::string& path, std::size_t limit,
+                           FileUse use = FileUse::other);
 
 // Replaces a file so that a kill at any moment leaves the old text or the new. A device or a pipe
 // is written in place. Throws InputError, naming the path, if any of the text is not written, or

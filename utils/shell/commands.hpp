@@ -21,12 +21,15 @@ class Synopsis {
   consteval Synopsis(const char* text)
       : text_(text),
         most_(text_.empty() ? 0 : std::ranges::count(text_, ' ') + 1),
-        least_(most_ - std::ranges::count(text_, '[')) {}
+        least_(most_ - std::ranges::count(text_, '[')),
+        takes_file_(text_.find("FILE") != std::string_view::npos) {}
 
   std::string_view text() const { return text_; }
   bool accepts(std::size_t count) const { return count >= least_ && (count <= most_ || repeats()); }
   // What may stand at this position, without its marks; empty past the end.
   std::string_view parameter(std::size_t position) const;
+  // Other than a jobspec: one that the command may write, or a pipe that it may wait for.
+  bool takes_file() const { return takes_file_; }
   bool takes_jobspec() const { return text_.find("JOBSPEC") != std::string_view::npos; }
 
  private:
@@ -34,6 +37,7 @@ class Synopsis {
 
   std::string_view text_;
   std::size_t most_, least_;
+  bool takes_file_;
 };
 
 struct Command {

@@ -11,6 +11,7 @@
 namespace canopy::shell {
 
 std::optional<std::string_view> StreamInput::next_line() {
+  was_waiting_ = true;
   if (line_was_cut_) drop_rest_of_line();
   std::size_t searched = 0;
   do {
@@ -26,6 +27,7 @@ std::optional<std::string_view> StreamInput::next_line() {
 std::string StreamInput::position() const { return "line " + std::to_string(line_number_) + ": "; }
 
 bool StreamInput::read_more() {
+  was_waiting_ = false;
   if (ended_) return false;
   console_.flush();
   std::array<char, std::size_t{64} << 10> chunk;

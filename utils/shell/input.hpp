@@ -18,6 +18,8 @@ class Input {
   virtual std::optional<std::string_view> next_line() = 0;
   // How a message about the last line begins, such as "line 7: ".
   virtual std::string position() const = 0;
+  // Whether that line had arrived, whole, before the one before it was given.
+  virtual bool was_waiting() const { return false; }
 };
 
 // Reads a file descriptor. The console is flushed before each read, so a program that waits for an
@@ -29,6 +31,7 @@ class StreamInput final : public Input {
   // A line past limits::command_bytes is cut somewhere beyond that limit, and the rest is dropped.
   std::optional<std::string_view> next_line() override;
   std::string position() const override;
+  bool was_waiting() const override { return was_waiting_; }
 
  private:
   bool read_more();
@@ -42,6 +45,7 @@ class StreamInput final : public Input {
   std::size_t taken_ = 0;
   std::size_t line_number_ = 0;
   bool line_was_cut_ = false;
+  bool was_waiting_ = false;
   bool ended_ = false;
 };
 

@@ -30,35 +30,29 @@ std::size_t claim_count(const Engine& engine, JobId job) {
   return booking ? booking->plan.claims.size() : 0;
 }
 
-std::optional<NamedFile> open_jobspec(Shell& shell, std::string_view name) try {
-  return NamedFile(name, limits::jobspec_bytes);
+// A pipe can be read only once, so a file is read before it is parsed.
+struct OpenJob {
+  const JobWords& words;
+  std::shared_ptr<const std::string> text;  // unless it is a shape
+
+  Source source() const { return {words.name, *text}; }
+  Jobspec jobspec() const {
+    return with_options(text ? read_jobspec(source()) : read_shape(words.name), words.options);
+  }
+};
+
+std::optional<OpenJob> open_job(Shell& shell, const JobWords& words) try {
+  return OpenJob{words, words.is_shape ? nullptr : shell.jobspec_files().text_of(words.name)};
 } catch (const InputError& error) {
-  const bool looks_like_shape = name.find('=') != std::string_view::npos;
+  const bool looks_like_shape = words.name.find('=') != std::string_view::npos;
   shell.report(
       fmt::format("{}{}", error.what(), looks_like_shape ? "; a shape needs --shape" : ""));
   return std::nullopt;
 }
 
-// A pipe can be read only once, so a file is read before it is parsed.
-struct OpenJob {
-  const JobWords& words;
-  std::optional<NamedFile> file;
-
-  Jobspec jobspec() const {
-    return with_options(file ? read_jobspec(file->source()) : read_shape(words.name),
-                        words.options);
-  }
-};
-
-std::optional<OpenJob> open_job(Shell& shell, const JobWords& words) {
-  if (words.is_shape) return OpenJob{words};
-  std::optional<NamedFile> file = open_jobspec(shell, words.name);
-  return file ? std::optional(OpenJob{words, std::move(file)}) : std::nullopt;
-}
-
 std::optional<Answer> answer_to(Shell& shell, Operation operation, const OpenJob& job) try {
   std::string* const set = &shell.console().results();
-  if (job.words.is_plain_file()) return shell.engine().match(operation, job.file->source(), set);
+  if (job.words.is_plain_file()) return shell.engine().match(operation, job.source(), set);
   return shell.engine().match(operation, job.jobspec(), set);
 } catch (const InputError& error) {
   report_on(shell, job.words, error);
@@ -154,9 +148,8 @@ void run_cat(Shell& shell, Args args) {
   const std::optional<OpenJob> job = open_job(shell, words);
   if (!job) return;
   try {
-    const std::string text = words.is_plain_file()
-                                 ? std::string(without_bom(job->file->source().text))
-                                 : jobspec_text(job->jobspec());
+    const std::string text =
+        words.is_plain_file() ? std::string(without_bom(*job->text)) : jobspec_text(job->jobspec());
     shell.console().out() +=
         fmt::format("{}{}INFO: Jobspec in {}\n", text,
                     text.empty() || text.ends_with('\n') ? "" : "\n", words.name);

@@ -11,6 +11,7 @@ bool Shell::run() try {
   while (!has_quit_) {
     const auto line = input_.next_line();
     if (!line) break;
+    if (!input_.was_waiting()) jobspec_files_.forget();
     execute(*line);
     if (engine_.options().verify && !words_.empty()) verify_totals(engine_.ledger());
   }
@@ -25,6 +26,7 @@ void Shell::execute(std::string_view line) try {
   const Command& command = command_named(words_.front());
   const Args args = Args(words_).subspan(1);
   if (!command.usage.accepts(args.size())) throw InputError("usage: " + synopsis(command));
+  if (command.usage.takes_file()) jobspec_files_.forget();
   command.run(*this, args);
 } catch (const InputError& error) {
   report(error.what());

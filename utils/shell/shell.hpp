@@ -7,6 +7,7 @@
 #include "utils/engine.hpp"
 #include "utils/shell/console.hpp"
 #include "utils/shell/input.hpp"
+#include "utils/shell/jobspec_files.hpp"
 
 namespace canopy::shell {
 
@@ -21,6 +22,7 @@ class Shell {
 
   Engine& engine() { return engine_; }
   Console& console() { return console_; }
+  JobspecFiles& jobspec_files() { return jobspec_files_; }
   bool shows_timings() const { return shows_timings_; }
 
   // Both mark the command as failed: the first with a line on standard error, the second with a
@@ -35,6 +37,7 @@ class Shell {
   Engine& engine_;
   Console& console_;
   Input& input_;
+  JobspecFiles jobspec_files_;
   bool shows_timings_;
   bool has_quit_ = false;
   bool has_failed_ = false;
