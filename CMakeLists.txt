@@ -51,6 +51,16 @@ function(canopy_unify target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${CANOPY_UNITY} UNITY_BUILD_MODE GROUP)
 endfunction()
 
+# A match runs through many small functions. GCC's budget for inlining is that of one source file,
+# and a whole folder uses it up. With more inlined, GCC 12 warns of copies that cannot happen.
+function(canopy_inline_freely target)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE STREQUAL Release AND NOT CANOPY_SANITIZE)
+    target_compile_options(${target} PRIVATE --param=inline-unit-growth=200
+                           --param=max-inline-insns-single=200 --param=max-inline-insns-auto=40
+                           -Wno-restrict -Wno-stringop-overread)
+  endif()
+endfunction()
+
 # A room is one folder and one library. Further arguments name subfolders to leave out.
 function(canopy_room name)
   file(GLOB_RECURSE sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.cpp)

@@ -73,15 +73,23 @@ const JobIndex& Ledger::job_index() const {
   return **job_index_;
 }
 
+const Ledger::Ends& Ledger::ends() const {
+  if (ends_) return *ends_;
+  Ends all;
+  for (const auto& [job, booking] : bookings_)
+    if (booking.plan.window.end < horizon) all.emplace(booking.plan.window.end, job);
+  return ends_.emplace(std::move(all));
+}
+
 Time Ledger::next_event(Time time) const {
   const auto start = starts_.lower_bound(time);
-  const auto end = ends_.lower_bound({time, JobId{std::numeric_limits<std::int64_t>::min()}});
+  const auto end = ends().lower_bound({time, JobId{std::numeric_limits<std::int64_t>::min()}});
   return std::min(start == starts_.end() ? horizon : start->first,
-                  end == ends_.end() ? horizon : end->first);
+                  end == ends().end() ? horizon : end->first);
 }
 
 std::optional<std::pair<Time, JobId>> Ledger::first_end() const {
-  return ends_.empty() ? std::nullopt : std::optional(*ends_.begin());
+  return ends().empty() ? std::nullopt : std::optional(*ends().begin());
 }
 
 void Ledger::commit(JobId job, Plan plan) { add(job, {std::move(plan)}); }
@@ -241,14 +249,14 @@ void Ledger::set_property(VertexId vertex, std::string key, std::optional<std::s
 void Ledger::enter(JobId job, const Booking& booking) {
   const auto [start, end] = booking.plan.window;
   if (start > epoch) count(starts_, start, 1);
-  if (end < horizon) ends_.emplace(end, job);
+  if (ends_ && end < horizon) ends_->emplace(end, job);
   post(job, booking.plan, booking.is_promise(), 1);
 }
 
 void Ledger::strike(JobId job, const Booking& booking) {
   const auto [start, end] = booking.plan.window;
   if (start > epoch) count(starts_, start, -1);
-  if (end < horizon) ends_.erase({end, job});
+  if (ends_ && end < horizon) ends_->erase({end, job});
   post(job, booking.plan, booking.is_promise(), -1);
 }
 

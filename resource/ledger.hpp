@@ -123,6 +123,9 @@ class Ledger {
   std::optional<std::string> audit() const;
 
  private:
+  using Ends = std::set<std::pair<Time, JobId>>;
+
+  const Ends& ends() const;
   void enter(JobId job, const Booking& booking);
   void strike(JobId job, const Booking& booking);
   void post(JobId job, const Plan& plan, bool is_promise, int step);
@@ -148,7 +151,7 @@ class Ledger {
   mutable std::optional<Indirect<JobIndex>> job_index_;
   // The clock never passes the epoch or the horizon, so those two are left out.
   std::map<Time, int> starts_;
-  std::set<std::pair<Time, JobId>> ends_;
+  mutable std::optional<Ends> ends_;  // made when first needed, as the index is
   std::unordered_map<VertexId, int> promised_;
   std::uint64_t property_changes_ = 0;
   bool has_idle_shares_ = false;  // an adopted job may share a vertex and hold nothing beneath it

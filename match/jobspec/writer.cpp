@@ -130,8 +130,7 @@ std::optional<Entries> made_to_hold(const Entries& resources) {
 }
 
 std::string jobspec_text(const Jobspec& jobspec) {
-  // Compiled requests are found again by this text, so a new field must not compile until it is
-  // written here.
+  // A waiting job is saved as this text, so a new field must not compile until it is written here.
   const auto& [file, resources, duration, queue, constraint, begin, topology, options] = jobspec;
   const auto& [colocate, partition, exclusive_tag, mhz] = options;
 

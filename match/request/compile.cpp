@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "match/jobspec/keys.hpp"
 #include "match/request/entry_compiler.hpp"
 #include "match/request/footprint.hpp"
 #include "match/request/tasks.hpp"
 #include "match/request/totals.hpp"
 #include "resource/error.hpp"
 #include "resource/limits.hpp"
-#include "resource/text/number.hpp"
 
 namespace canopy {
 namespace {
@@ -140,25 +140,6 @@ void require_room(const Jobspec& jobspec, std::span<const JobspecEntries> varian
                                  entries, classes, limits::entries_times_classes));
 }
 
-void append_text(std::string_view text, std::string& key) {
-  append_integer(std::ssize(text), key);
-  key += ':';
-  key += text;
-}
-
-void append_key(const JobspecEntries& list, std::string& key) {
-  for (const JobspecEntry& entry : list) {
-    append_text(entry.type, key);
-    append_text(entry.count.text(), key);
-    append_text(entry.unit, key);
-    append_text(entry.label, key);
-    key += {entry.exclusive ? '!' : '-', entry.shared ? '?' : '-', entry.in_thousandths ? '.' : '-',
-            entry.counts_are_totals ? '+' : '-', '('};
-    append_key(entry.with, key);
-    key += ')';
-  }
-}
-
 }  // namespace
 
 CompiledResources compile_resources(const CompileContext& context, const Jobspec& jobspec) {
@@ -183,12 +164,6 @@ CompiledResources compile_resources(const CompileContext& context, const Jobspec
       for (Variant& variant : *list) mark_kinds(variant.top, mark);
   }
   return compiled;
-}
-
-std::string resources_key(const Jobspec& jobspec) {
-  std::string key;
-  append_key(jobspec.resources, key);
-  return key;
 }
 
 std::shared_ptr<const CompiledResources> CompileCache::get(const CompileContext& context,

@@ -24,9 +24,6 @@ struct CompileContext {
 // Throws InputError if the jobspec is invalid on this machine.
 CompiledResources compile_resources(const CompileContext& context, const Jobspec& jobspec);
 
-// Equal for jobspecs that compile to the same CompiledResources.
-std::string resources_key(const Jobspec& jobspec);
-
 // Jobspecs that differ only in their duration or constraint are compiled once. It holds until the
 // ledger is reshaped.
 class CompileCache {

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <unordered_set>
-
 #include "match/request/weights.hpp"
 #include "resource/error.hpp"
 #include "resource/text/names.hpp"
@@ -16,10 +14,11 @@ constexpr std::string_view standard_types[] = {
     "slot", "xor_slot", "cluster", "rack", "node", "storage_node", "socket", "core", "gpu", "ssd"};
 
 bool has_distinct_types(const EntryList& list) {
-  std::unordered_set<TypeId> types;
-  return std::ranges::all_of(list.entries, [&](const Entry& entry) {
-    return entry.type == no_type || types.insert(entry.type).second;
-  });
+  boost::container::small_vector<TypeId, 8> types;
+  for (const Entry& entry : list.entries)
+    if (entry.type != no_type) types.push_back(entry.type);
+  std::ranges::sort(types);
+  return std::ranges::adjacent_find(types) == types.end();
 }
 
 }  // namespace

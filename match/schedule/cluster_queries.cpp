@@ -1,6 +1,7 @@
 // The calls that compile requests for a cluster and put questions to it.
 #include "match/explain/explanation.hpp"
 #include "match/find/find.hpp"
+#include "match/jobspec/keys.hpp"
 #include "match/request/request.hpp"
 #include "match/schedule/cluster_state.hpp"
 #include "match/schedule/verification.hpp"
@@ -79,13 +80,13 @@ PreparedRequest& Cluster::State::prepare_again(const RequestHandle& request) {
 }
 
 RequestHandle Cluster::request(Source jobspec) const {
-  return state_->requests.find_or_add(jobspec.text,
-                                      [&] { return request(alone(read_jobspec(jobspec))); });
+  return state_->requests_by_text.find_or_add(
+      jobspec.text, [&] { return request(alone(read_jobspec(jobspec))); });
 }
 
 RequestHandle Cluster::request(const Jobspec& jobspec) const {
-  return state_->requests.find_or_add(jobspec_text(jobspec),
-                                      [&] { return request(alone(jobspec)); });
+  return state_->requests_by_key.find_or_add(jobspec_key(jobspec),
+                                             [&] { return request(alone(jobspec)); });
 }
 
 RequestHandle Cluster::request(std::vector<JobLayout> layouts) const {

@@ -47,7 +47,7 @@ struct Cluster::State {
   Overfill overfill;
   Maintenance maintenance;
 
-  RequestCache requests;
+  RequestCache requests_by_text, requests_by_key;
   std::uint64_t machine_version = 0;  // rises when its shape or a property changes
   // What the root's timeline held when the planners had seen that many changes, at that time.
   std::vector<Amount> root_totals;

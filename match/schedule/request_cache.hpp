@@ -1,5 +1,5 @@
-// Compiled requests by the text of their jobspec. The key is the whole text, so a file that has
-// changed is never served stale.
+// Compiled requests by the whole text of their jobspec, or by its key. So a file that has changed
+// is never served stale.
 #pragma once
 
 #include <string>

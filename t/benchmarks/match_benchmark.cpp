@@ -24,8 +24,10 @@ void run(benchmark::State& state, TestCluster& cluster, const Jobspec& jobspec, 
     const auto placement = cluster.find(request, timing_of(jobspec), when);
     if (placement.has_value() != fits) state.SkipWithError("the answer is not the one meant");
     if (!placement) return;
-    cluster.commit(jobspec, placement->plan);
-    cluster.release(JobId{cluster.last_job});
+    const JobId job{++cluster.last_job};
+    cluster.book(job, placement->plan);
+    cluster.confirm(job, request);
+    cluster.release(job);
   };
   // The first searches for a kind of entry learn about the machine, once.
   for (int i = 0; i < 4; ++i) book_and_cancel();
