@@ -111,6 +111,20 @@ def test_a_gang_is_called_off_whole_if_none_of_it_is_bound(site, server, slow_ch
     site.waits("p1", "Needs 2")
 
 
+def test_a_member_that_is_refused_twice_is_not_bound_without_its_sibling(site, server):
+    site.node("a")
+    site.node("b")
+    server.fail("POST", "p0/binding", 403, 403)
+    server.fail("POST", "p1/binding", 403)
+    site.pods("p", 2, 8, **gang("g", 2))
+    server.fail("GET", "pods/p1", *[500] * 4)
+    site.start()
+    eventually(lambda: not server.faults)
+    site.call("PATCH", f"{NODES}/b", {"spec": {"unschedulable": True}})
+    site.waits("p0", "Needs 2")
+    site.waits("p1", "Needs 2")
+
+
 def test_a_scheduler_that_is_stopped_still_sends_a_binding_that_waits(site, server):
     site.node("a")
     server.fail("POST", "p1/binding", 429)

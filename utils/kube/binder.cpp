@@ -169,12 +169,12 @@ void Binder::retry(const SharedStart& gang, std::size_t member, const std::strin
     log(fmt::format("{}: {}", pod.key(), text));
     host_.events.record(pod, EventRecorder::Type::warning, "FailedScheduling", text);
   }
-  if (!may_bind(*gang, pod))
-    call_off(gang, member, cause);
-  else if (pod.terms.gang && (pod.setbacks == 0 || host_.backlog.has_bound_siblings(pod)))
-    bind(gang, member, backoff(3 + pod.setbacks++, 10s));
-  else
-    host_.backlog.put_back(pod, text);
+  if (!may_bind(*gang, pod)) return call_off(gang, member, cause);
+  if (!pod.terms.gang) return host_.backlog.put_back(pod, text);
+  if (pod.setbacks == 0 || gang->has_bound_any || host_.backlog.has_bound_siblings(pod))
+    return bind(gang, member, backoff(3 + pod.setbacks++, 10s));
+  gang->failure = text;
+  call_off(gang, member, cause);
 }
 
 // A member that went back alone would count on the room that the others still hold, and be bound
@@ -188,7 +188,7 @@ void Binder::call_off(const SharedStart& gang, std::size_t member, const std::st
       std::ranges::count_if(gang->members, holds_room) > std::ssize(gang->called_off))
     return find_out(gang, member, cause, 2s);
   for (const std::size_t each : std::exchange(gang->called_off, {}))
-    host_.backlog.put_back(*gang->members[each].in(host_.pods));
+    host_.backlog.put_back(*gang->members[each].in(host_.pods), gang->failure);
 }
 
 }  // namespace canopy::kube

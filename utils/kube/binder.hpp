@@ -28,9 +28,8 @@ class Binder {
     std::vector<PodTicket> members;
     bool has_bound_any = false;
     std::set<std::size_t> called_off;  // known to be unbound, and waiting to go back with the rest
-    // While they wait for their claims to be bound:
-    Clock::time_point deadline;
-    std::string failure;
+    std::string failure;               // if they are to wait a while before the next try
+    Clock::time_point deadline;        // for their claims to be bound
   };
   using SharedStart = std::shared_ptr<Start>;
 

@@ -36,7 +36,9 @@ void Reasons::tick() {
          Clock::now() < began + 5ms;
        ++next) {
     TrackedPod& pod = *next->second;
-    const bool stays_away = pod.not_before > host_.scheduler.cluster().now();
+    const Duration rest = pod.not_before - host_.scheduler.cluster().now();
+    const bool stays_away = rest > Duration{};
+    if (stays_away) plan_round(rest);  // then it may wait for another reason
     tell(pod, !pod.queued_as ? pod.obstacle
               : stays_away   ? pod.setback
                              : reason_for_job(*pod.queued_as));
