@@ -63,7 +63,7 @@ void Timeline::change_from(Time time, std::span<const Amount> amounts, Amount si
   const std::size_t row = std::max<std::size_t>(rows_through(time), 1) - 1;
   child(row).change_from(time, amounts, sign);
   raise_rows(row + 1, rows_, amounts.data(), sign);
-  rebalance_child(row);
+  rebalance_child(row, amounts);
 }
 
 void Timeline::raise_rows(std::size_t first, std::size_t last, const Amount* amounts, Amount sign) {
@@ -132,11 +132,14 @@ void Timeline::append_rows(Timeline& source, std::size_t first) {
   source.rows_ = static_cast<std::uint16_t>(first);
 }
 
-void Timeline::summarize_child(std::size_t row) {
+void Timeline::summarize_child(std::size_t row, std::span<const Amount> change) {
   const Timeline& node = child(row);
+  // A step that comes or goes at the front brings a level with it in every column.
+  if (time_of(row) != node.time_of(0)) change = {};
   *cells(row) = seconds_of(node.time_of(0));
   const std::size_t width = node.row_width(), size = width * node.rows_;
   for (std::size_t column = 0; column < columns(); ++column) {
+    if (!change.empty() && change[column] == 0) continue;
     const Amount *const all_highs = node.highs(0) + column, *const all_lows = node.lows(0) + column;
     Amount high = *all_highs, low = *all_lows;
 #pragma GCC unroll 4
@@ -151,16 +154,17 @@ void Timeline::summarize_child(std::size_t row) {
   }
 }
 
-void Timeline::rebalance_child(std::size_t row) {
+void Timeline::rebalance_child(std::size_t row, std::span<const Amount> change) {
   // A quarter, not a half, so that booking and releasing one span cannot split and merge by turns.
   if (child(row).rows_ < child(row).max_rows() / 4) {
     if (row > 0) --row;
     merge_children(row);
+    change = {};
   }
   if (child(row).rows_ > child(row).max_rows()) {
     split_child(row);
   } else {
-    summarize_child(row);
+    summarize_child(row, change);
   }
 }
 

@@ -127,8 +127,9 @@ class Timeline {
   void erase_row(std::size_t row);
   void append_rows(Timeline& source, std::size_t first);
 
-  void summarize_child(std::size_t row);
-  void rebalance_child(std::size_t row);
+  // If the child has had just one change, the columns that were 0 in it need no new summary.
+  void summarize_child(std::size_t row, std::span<const Amount> change = {});
+  void rebalance_child(std::size_t row, std::span<const Amount> change);
   void split_child(std::size_t row);
   void merge_children(std::size_t left);
   void rebalance_root();

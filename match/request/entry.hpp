@@ -56,6 +56,7 @@ enum class Role : std::uint8_t {
 using ColumnLimits = boost::container::small_vector<Timeline::Limit, 4>;
 
 // What an entry makes of the vertices of one family, or of one subtree class.
+// NOLINTNEXTLINE(bugprone-exception-escape): moving a small_vector allocates nothing.
 struct EntryFit {
   struct Need {
     std::size_t total;  // in SubtreeClass::totals
@@ -72,7 +73,8 @@ struct EntryFit {
   bool needs_node = false;      // no candidate is here without a node that passes the constraint
   bool must_be_vacant = false;  // no other job may share the vertex
   Amount factor = 1;            // the weight of one of SubtreeClass::amount
-  std::vector<Need> needs;      // the least that one candidate takes beneath
+  // The least that one candidate takes beneath.
+  boost::container::small_vector<Need, 3> needs;
 };
 
 struct Entry;

@@ -19,6 +19,7 @@ void add_need(std::vector<Total>& needs, TypeId type, Amount amount) {
 // No vertex is chosen twice, so the needs of siblings add up.
 std::vector<Total> needs_of(const EntryList& list) {
   std::vector<Total> needs;
+  if (!list.entries.empty()) needs.reserve(4);
   for (const Entry& entry : list.entries)
     for (const auto [type, amount] : entry.needs) add_need(needs, type, amount);
   return needs;
@@ -26,6 +27,7 @@ std::vector<Total> needs_of(const EntryList& list) {
 
 std::string signature_of(const Entry& entry) {
   std::string text;
+  text.reserve(entry.with.entries.empty() ? 0 : 128);
   const auto add = [&](std::int64_t number, char mark) {
     append_integer(number, text);
     text += mark;
@@ -190,7 +192,6 @@ void FitAnalysis::finish(Entry& entry) const {
     fit.has_the_types = fit.role != Role::none;
     if (fit.role == Role::none) continue;
     const std::vector<Total>& needs = fit.role == Role::wanted ? inside : with_itself;
-    fit.needs.reserve(needs.size());
     for (const auto [type, amount] : needs) {
       if (const auto total = subtree.total_index(type))
         fit.needs.push_back({*total, amount});
@@ -210,6 +211,7 @@ void FitAnalysis::finish(Entry& entry) const {
 
 void FitAnalysis::set_needs(Entry& entry, const std::vector<Total>& inside) const {
   entry.needs.clear();
+  entry.needs.reserve(inside.size() + 1);
   for (const auto [type, amount] : inside)
     add_need(entry.needs, type, capped_product(amount, entry.fewest()));
   if (entry.is_slot) return;

@@ -84,9 +84,12 @@ bool take(Attempt& attempt, CandidateList& candidates, Amount amount, Selection&
     const Candidate& candidate = candidates.left.front();
     candidates.left = candidates.left.subspan(1);
     if (claims && overlaps(attempt.tree, *claims, candidate.position)) continue;
-    const Amount times = entry.is_slot ? std::min(candidate.weight, amount) : 1;
-    if (times > 1) within_part_limit(attempt.tree, std::ssize(attempt.scratch.picks) + times);
-    for (Amount i = 0; i < times; ++i) add_pick(attempt.scratch, entry, candidate, 0, selection);
+    add_pick(attempt.scratch, entry, candidate, 0, selection);
+    if (entry.is_slot && candidate.weight > 1) {
+      const Amount again = std::min(candidate.weight, amount) - 1;
+      if (again > 0) within_part_limit(attempt.tree, std::ssize(attempt.scratch.picks) + again);
+      for (Amount i = 0; i < again; ++i) add_pick(attempt.scratch, entry, candidate, 0, selection);
+    }
     if (claims) claims->try_emplace(candidate.position, 0);
     amount -= candidate.weight;
   }

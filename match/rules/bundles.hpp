@@ -37,8 +37,8 @@ bool take(Attempt& attempt, CandidateList& candidates, Amount amount, Selection&
 
 inline void add_pick(Scratch& scratch, const Entry& entry, const Candidate& candidate, Amount part,
                      Selection& selection) {
-  scratch.picks.push_back({&entry, part, candidate.position, candidate.inner, selection.picks});
-  selection.picks = Picks(scratch.picks.size() - 1);
+  const Picks next = std::exchange(selection.picks, Picks(scratch.picks.size()));
+  scratch.picks.emplace_back(&entry, part, candidate.position, candidate.inner, next);
   selection.key += candidate.key;
 }
 
