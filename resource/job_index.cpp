@@ -20,7 +20,16 @@ void for_each_entry(const Tree& tree, std::span<const Claim> claims, Visit visit
 }  // namespace
 
 JobIndex::JobIndex(const Tree& tree, const std::unordered_map<JobId, Booking>& bookings) {
-  for (const auto& [job, booking] : bookings) add(tree, job, booking.plan.claims);
+  // Most of the time would go into waiting for the claims of old jobs to come from memory.
+  constexpr std::size_t claims_in_a_line = 4, most_fetched = 128;
+  for (auto job = bookings.begin(), next = job; job != bookings.end(); job = next) {
+    if (++next != bookings.end()) {
+      const std::vector<Claim>& claims = next->second.plan.claims;
+      for (std::size_t i = 0; i < std::min(claims.size(), most_fetched); i += claims_in_a_line)
+        __builtin_prefetch(&claims[i]);
+    }
+    add(tree, job->first, job->second.plan.claims);
+  }
 }
 
 JobIndex::Bucket& JobIndex::bucket_of(TreePosition position) {

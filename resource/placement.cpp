@@ -44,14 +44,8 @@ std::vector<Claim> arrange_claims(const Tree& tree, std::vector<Claim> claims) {
       arranged.push_back(route.back().claim);
   };
 
-  std::size_t end_of_run = 0;
-  for (const Claim& claim : claims) {
-    // A leaf takes the place of its sibling, and the rest of the route stays.
-    if (index_of(claim.place) < end_of_run && claim.place != route.back().claim.place) {
-      arranged.push_back(route.back().claim);
-      route.back() = {{claim.place, claim.hold}, TreePosition(index_of(claim.place) + 1)};
-      continue;
-    }
+  for (auto next = claims.begin(); next != claims.end();) {
+    const Claim& claim = *next++;
     close_before(claim.place);
     const TreePosition last = route.empty() ? nowhere : route.back().claim.place;
     if (!route.empty() && route.back().claim.hold == Hold::whole) continue;
@@ -60,7 +54,17 @@ std::vector<Claim> arrange_claims(const Tree& tree, std::vector<Claim> claims) {
       route.push_back({{position, Hold::shared}, tree.end(position)});
     std::reverse(route.begin() + known, route.end());
     merge(tree, route.back().claim, claim);
-    end_of_run = index_of(claim.place) + tree.run_length(claim.place);
+
+    // The leaves that follow in its run have the same route, and only the last needs to stay open.
+    const std::size_t end_of_run = index_of(claim.place) + tree.run_length(claim.place);
+    const auto first = next;
+    while (next != claims.end() && index_of(next->place) < end_of_run &&
+           next->place != next[-1].place && next->part == 0)
+      ++next;
+    if (next == first) continue;
+    arranged.push_back(route.back().claim);
+    arranged.insert(arranged.end(), first, next - 1);
+    route.back() = {next[-1], tree.end(next[-1].place)};
   }
   close_before(nowhere);
   return arranged;
