@@ -2,4 +2,4 @@ canopy_room(match schedule)
 target_link_libraries(canopy_match PUBLIC canopy_resource PRIVATE fmt::fmt)
 
 add_subdirectory(schedule)
-canopy_inline_freely(canopy_match)
+canopy_hot_path(canopy_match)

@@ -1,3 +1,3 @@
 canopy_room(planner)
 target_link_libraries(canopy_planner PRIVATE Boost::headers)
-canopy_inline_freely(canopy_planner)
+canopy_hot_path(canopy_planner)

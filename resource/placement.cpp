@@ -55,6 +55,7 @@ std::vector<Claim> arrange_claims(const Tree& tree, std::vector<Claim> claims) {
     std::reverse(route.begin() + known, route.end());
     merge(tree, route.back().claim, claim);
 
+    if (claim.hold != Hold::held) continue;
     // The leaves that follow in its run have the same route, and only the last needs to stay open.
     const std::size_t end_of_run = index_of(claim.place) + tree.run_length(claim.place);
     const auto first = next;

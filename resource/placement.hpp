@@ -86,7 +86,7 @@ void drop_idle_sharing(const Tree& tree, std::vector<Claim>& claims,
 // Where the claims hold one vertex by several routes, keeps the first.
 void drop_later_aliases(const Tree& tree, std::vector<Claim>& claims);
 
-// Claims that differ only in which leaf of one run they name, as in Tree::run_length. Most claims
+// Claims that differ only in which leaf of one run they hold, as in Tree::run_length. Most claims
 // of most jobs are such cores, and cost little more together than one does.
 struct ClaimRun {
   std::span<const Claim> claims;
@@ -97,7 +97,7 @@ struct ClaimRun {
 template <class Visit>
 void for_each_run(const Tree& tree, std::span<const Claim> claims, Visit&& visit) {
   for (auto first = claims.begin(), end = first; first != claims.end(); first = end) {
-    const std::size_t length = tree.run_length(first->place);
+    const std::size_t length = first->hold == Hold::held ? tree.run_length(first->place) : 1;
     Mask offsets = 0;
     for (std::size_t offset = 0; offset < length && end->hold == first->hold;) {
       offsets |= Mask{1} << offset;

@@ -208,6 +208,11 @@ class Tree {
   std::span<const Group> groups(BlockId block) const {
     return layouts_[blocks_[index_of(block)].layout];
   }
+  Mask members(BlockId block) const {
+    Mask all = 0;
+    for (const Group& group : groups(block)) all |= group.members;
+    return all;
+  }
 
   template <class Visit>
   void for_each_child(TreePosition position, Visit visit) const {

@@ -275,7 +275,7 @@ SubtreeClassId Tree::Builder::intern_class(TreePosition position, KindId kind, B
                                            bool has_aliases) {
   gather_parts(blocks);
   const auto [ids_rise, uniq_ids_rise] =
-      parts_.empty() ? std::pair(true, true) : child_order(tree_.vertex(position));
+      parts_.empty() ? std::pair(true, true) : child_order(blocks);
   set_key(kind, ids_rise, uniq_ids_rise, has_aliases, parts_);
   const auto [known, is_new] = classes_.try_emplace(key_, SubtreeClassId(tree_.classes_.size()));
   if (is_new) {
@@ -305,21 +305,27 @@ void Tree::Builder::gather_parts(BlockRange blocks) {
   parts_.resize(kept);
 }
 
-std::pair<bool, bool> Tree::Builder::child_order(VertexId parent) {
+std::pair<bool, bool> Tree::Builder::child_order(BlockRange blocks) {
   constexpr auto none = std::numeric_limits<std::int64_t>::min();
   for (const SubtreeClass::Part& part : parts_)
     last_ids_[index_of(tree_.class_of(part.subtree).type)] = none;
   bool ids_rise = true, uniq_ids_rise = true;
   std::int64_t last_uniq_id = none;
   const VertexTable& vertices = graph_.vertices();
-  const auto below = children(parent);
-  for (std::size_t i = 0; i < below.size();) {
-    const VertexId first = below[i];
-    const VertexId last = below[(i += like_children(below, i)) - 1];
-    ids_rise &= std::exchange(last_ids_[index_of(graph_.type(first))], vertices.id(last)) <
-                vertices.id(first);
-    uniq_ids_rise &= std::exchange(last_uniq_id, vertices.uniq_id(last)) < vertices.uniq_id(first);
-  }
+  for (std::uint32_t block = blocks.first; block < blocks.end; ++block)
+    for (Mask members = tree_.members(BlockId{block}); members != 0;) {
+      const unsigned bit = std::countr_zero(members);
+      const TreePosition position = tree_.member(BlockId{block}, bit);
+      const VertexId first = tree_.vertex(position);
+      const std::size_t count =
+          std::min<std::size_t>(tree_.run_length(position), vertices.run_length(first));
+      const auto last = VertexId(index_of(first) + count - 1);
+      members &= ~(~Mask{0} >> (block_width - count) << bit);
+      ids_rise &= std::exchange(last_ids_[index_of(graph_.type(first))], vertices.id(last)) <
+                  vertices.id(first);
+      uniq_ids_rise &=
+          std::exchange(last_uniq_id, vertices.uniq_id(last)) < vertices.uniq_id(first);
+    }
   return {ids_rise, uniq_ids_rise};
 }
 

@@ -48,7 +48,7 @@ class Tree::Builder {
   SubtreeClassId intern_class(TreePosition position, KindId kind, BlockRange blocks,
                               bool has_aliases);
   void gather_parts(BlockRange blocks);
-  std::pair<bool, bool> child_order(VertexId parent);
+  std::pair<bool, bool> child_order(BlockRange blocks);
   SubtreeClass make_class(const Kind& kind) const;
   void add_checked(Amount& sum, Amount amount, Amount times, TypeId type) const;
 

@@ -8,16 +8,10 @@
 namespace canopy {
 namespace {
 
-Mask members_of(const Tree& tree, BlockId block) {
-  Mask members = 0;
-  for (const Group& group : tree.groups(block)) members |= group.members;
-  return members;
-}
-
 // The last block in use is never empty.
 BlockBit last_child_of(const Tree& tree, TreePosition parent) {
   const BlockId block{tree.blocks(parent).end - 1};
-  return {block, unsigned(std::bit_width(members_of(tree, block)) - 1)};
+  return {block, unsigned(std::bit_width(tree.members(block)) - 1)};
 }
 
 }  // namespace
@@ -32,7 +26,7 @@ class Tree::Editor {
   void graft(TreePosition parent, VertexId child) {
     BlockBit at = last_child_of(tree_, parent);
     const TreePosition first = tree_.end(tree_.member(at.block, at.bit));
-    Mask siblings = members_of(tree_, at.block);
+    Mask siblings = tree_.members(at.block);
     if (++at.bit == block_width) {
       at = {BlockId{tree_.branches_[tree_.branch(parent)].blocks.end++}, 0};
       siblings = 0;
@@ -47,9 +41,9 @@ class Tree::Editor {
   void cut(TreePosition top) {
     const TreePosition parent = tree_.parent(top), end = tree_.end(top);
     const BlockBit at = tree_.block_bit(top);
-    builder_.lay_out(at.block, members_of(tree_, at.block) & ~at.mask());
+    builder_.lay_out(at.block, tree_.members(at.block) & ~at.mask());
     BlockRange& blocks = tree_.branches_[tree_.branch(parent)].blocks;
-    while (members_of(tree_, BlockId{blocks.end - 1}) == 0) --blocks.end;
+    while (tree_.members(BlockId{blocks.end - 1}) == 0) --blocks.end;
     tree_.for_each_in(top, [&](TreePosition position) { vacate(position); });
     builder_.add_gap(top, end);
     changed_.insert(parent);
@@ -60,7 +54,7 @@ class Tree::Editor {
     for (const TreePosition position : changed_) {
       builder_.classify(position);
       const BlockId block = tree_.block_bit(position).block;
-      builder_.lay_out(block, members_of(tree_, block));
+      builder_.lay_out(block, tree_.members(block));
       if (position != root_position) changed_.insert(tree_.parent(position));
     }
     builder_.count_gaps();
