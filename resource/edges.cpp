@@ -69,9 +69,9 @@ class ShapeCheck {
     while (end < runs_.size() && runs_[end].parent == runs_[first].parent) ++end;
     return runs_.subspan(first, end - first);
   }
-  std::size_t first_parent_from(VertexId vertex) const {
-    if (vertex > runs_.back().parent) return runs_.size();
-    return std::ranges::lower_bound(runs_, vertex, {}, &EdgeRun::parent) - runs_.begin();
+  std::size_t first_parent_from(std::size_t number) const {
+    if (number > index_of(runs_.back().parent)) return runs_.size();
+    return std::ranges::lower_bound(runs_, VertexId(number), {}, &EdgeRun::parent) - runs_.begin();
   }
 
   // The limit on depth also bounds the recursion.
@@ -84,9 +84,9 @@ class ShapeCheck {
     std::uint16_t tallest = 1;
     require_depth(depth + 1, vertex, runs_[first].first);
     for (const EdgeRun& run : runs_of_parent(first))
-      for (std::size_t child = first_parent_from(run.first);
+      for (std::size_t child = first_parent_from(index_of(run.first));
            child < runs_.size() && index_of(runs_[child].parent) < run.end();
-           child += runs_of_parent(child).size()) {
+           child = first_parent_from(index_of(runs_[child].parent) + 1)) {
         if (heights_[child] == open) refuse_edge("closes a cycle", vertex, runs_[child].parent);
         if (heights_[child] == unseen) measure(child, depth + 1);
         require_depth(depth + heights_[child], vertex, runs_[child].parent);

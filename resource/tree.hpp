@@ -276,7 +276,8 @@ class Tree {
   unsigned height_ = 1;
   RunArray<PositionRecord> positions_;
   std::vector<TreePosition> first_positions_;
-  // How far the members of blocks lie behind their parents. Parents of leaves alone share theirs.
+  // How far the members of blocks lie behind their parents. Parents of cores and the like share
+  // them.
   std::vector<std::uint32_t> member_offsets_;
   std::vector<Branch> branches_;
   std::vector<Block> blocks_;

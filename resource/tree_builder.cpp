@@ -147,8 +147,6 @@ void Tree::Builder::add_branch(TreePosition position, unsigned depth, bool has_a
   const BlockRange blocks = add_blocks(position, below.size(), depth + 1, has_spare);
   tree_.branches_.push_back({blocks});
   add_children(position, blocks, depth + 1, has_aliases);
-  if (!has_spare && next_ - index_of(position) == 1 + below.size())
-    share_offsets(blocks, below.size());
   for (std::uint32_t block = blocks.first; block < blocks.end; ++block) {
     const std::size_t left = below.size() - std::size_t{block - blocks.first} * block_width;
     lay_out(BlockId{block}, left >= block_width ? ~Mask{0} : (Mask{1} << left) - 1);
@@ -163,6 +161,10 @@ void Tree::Builder::add_branch(TreePosition position, unsigned depth, bool has_a
   Branch& branch = tree_.branches_[tree_.branch(position)];
   branch.subtree = intern_class(position, graph_.kind_id(vertex), blocks, has_aliases);
   branch.end = TreePosition{next_};
+  // Only where there are nodes can a graft come and change the offsets.
+  const SubtreeClass& subtree = tree_.class_of(branch.subtree);
+  if (!has_spare && !subtree.has_nodes && subtree.positions == 1 + below.size())
+    share_offsets(blocks, below.size());
 }
 
 void Tree::Builder::add_children(TreePosition parent, BlockRange blocks, unsigned depth,

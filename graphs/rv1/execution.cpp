@@ -25,7 +25,7 @@ class Collector {
     const Claim& claim = run.claims.back();
     const TreePosition position = claim.place;
     const SubtreeClass& subtree = tree_.class_of(position);
-    if (!tree_.is_branch(position) && !subtree.is_node) {
+    if (!subtree.is_node && !tree_.is_branch(position)) {
       const TreePosition first = run.claims.front().place;
       // Each step takes away the lowest stretch of members in a row.
       for (Mask left = run.members >> std::countr_zero(run.members); left != 0;
@@ -122,7 +122,8 @@ class Collector {
   }
 
   void add_whole_node(TreePosition node, WholeNodeMemo& memo) {
-    memo.by_branch.resize(tree_.branch_count(), WholeNodeMemo::unknown);
+    if (memo.by_branch.size() < tree_.branch_count())
+      memo.by_branch.resize(tree_.branch_count(), WholeNodeMemo::unknown);
     std::uint32_t& index = memo.by_branch[tree_.branch(node)];
     if (index == WholeNodeMemo::unknown) {
       add_whole_beneath(node);

@@ -91,8 +91,9 @@ class RLoader {
 
   VertexId add_node(const RankGroup::Host& host) {
     const HostName name = split_host_name(host.name);
-    const VertexId node =
-        builder_.add_vertex(kind("node", name.prefix), name.number.value_or(-1), host.rank);
+    if (!node_kind_ || builder_.vertices().kinds()[index_of(*node_kind_)].basename != name.prefix)
+      node_kind_ = kind("node", name.prefix);
+    const VertexId node = builder_.add_vertex(*node_kind_, name.number.value_or(-1), host.rank);
     builder_.set_name(node, host.name);
     builder_.add_edge(subsystem_, root_, node);
     return node;
@@ -153,6 +154,7 @@ class RLoader {
   SubsystemId subsystem_ = builder_.subsystem(containment);
   VertexId root_ = no_vertex;
   NodesByRank nodes_;
+  std::optional<KindId> node_kind_;  // of the last one
 };
 
 Graph read_whole(Source source, const Document& outline) {

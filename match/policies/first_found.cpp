@@ -10,7 +10,11 @@ namespace {
 
 template <class Visit>
 void for_each_inner(const Tree& tree, TreePosition top, Visit& visit) {
-  const BlockRange blocks = tree.blocks(top);
+  const auto is_inner = [&](SubtreeClass::Part part) {
+    return !tree.class_of(part.subtree).is_leaf();
+  };
+  const BlockRange blocks =
+      std::ranges::any_of(tree.class_of(top).parts, is_inner) ? tree.blocks(top) : BlockRange{};
   for (std::uint32_t block = blocks.first; block < blocks.end; ++block)
     for (auto [subtree, members] : tree.groups(BlockId(block)))
       while (members != 0 && !tree.class_of(subtree).is_leaf())
@@ -43,19 +47,17 @@ Amount free_beneath(const Ledger& ledger, TreePosition position, std::size_t tot
 
 }  // namespace
 
-// Calls visit(position, counted type) for each vertex that the plan lists and that can have a key.
+// Calls visit(position, counted type) for each vertex that the claim lists and that can have a key.
 template <class Visit>
-void FirstFound::for_each_keyed(const Tree& tree, const Plan& plan, Visit visit) const {
+void FirstFound::for_each_keyed(const Tree& tree, const Claim& claim, Visit visit) const {
   if (order_.keys().empty()) return;
   const auto visit_inner = [&](TreePosition position) {
     if (const auto type = counted_types_[index_of(tree.type(position))]) visit(position, *type);
   };
-  for (const Claim& claim : plan.claims) {
-    if (claim.hold == Hold::whole)
-      for_each_inner(tree, claim.place, visit_inner);
-    else if (tree.is_branch(claim.place) && !tree.class_of(claim.place).is_leaf())
-      visit_inner(claim.place);
-  }
+  if (claim.hold == Hold::whole)
+    for_each_inner(tree, claim.place, visit_inner);
+  else if (tree.is_branch(claim.place) && !tree.class_of(claim.place).is_leaf())
+    visit_inner(claim.place);
 }
 
 void FirstFound::note_machine(const Ledger& ledger, const Filters& filters,
@@ -78,9 +80,28 @@ void FirstFound::note_leaving(const Tree& tree, TreePosition top) {
   });
 }
 
+void FirstFound::note_booked(const Ledger& ledger, const BookedJob& job) {
+  const Plan& plan = ledger.find(job.id)->plan;
+  const bool has_begun = plan.window.contains(ledger.now());
+  for_each_run(ledger.tree(), plan.claims, [&](const ClaimRun& run) {
+    if (const Claim& claim = run.claims.front(); claim.hold == Hold::whole && has_begun)
+      note_full(ledger.tree(), claim);
+    else
+      renew(ledger, claim);
+  });
+}
+
 void FirstFound::note_matched_without_booking(const Ledger& ledger, const Plan& plan) {
+  for (const Claim& claim : plan.claims) renew(ledger, claim);
+}
+
+void FirstFound::note_adopted(const Ledger& ledger, const Plan& plan) {
+  for (const Claim& claim : plan.claims) note_full(ledger.tree(), claim);
+}
+
+void FirstFound::renew(const Ledger& ledger, const Claim& claim) {
   const Tree& tree = ledger.tree();
-  for_each_keyed(tree, plan, [&](TreePosition position, TypeId counted) {
+  for_each_keyed(tree, claim, [&](TreePosition position, TypeId counted) {
     if (const auto total = tree.class_of(position).total_index(counted))
       order_.set_key(tree, position, free_beneath(ledger, position, *total));
     else if (order_.keys()[tree.branch(position)].key != 0 &&
@@ -90,9 +111,9 @@ void FirstFound::note_matched_without_booking(const Ledger& ledger, const Plan& 
   });
 }
 
-void FirstFound::note_adopted(const Ledger& ledger, const Plan& plan) {
-  for_each_keyed(ledger.tree(), plan, [&](TreePosition position, TypeId /*counted*/) {
-    order_.set_key(ledger.tree(), position, 0);
+void FirstFound::note_full(const Tree& tree, const Claim& claim) {
+  for_each_keyed(tree, claim, [&](TreePosition position, TypeId /*counted*/) {
+    order_.set_key(tree, position, 0);
   });
 }
 

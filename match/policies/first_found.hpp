@@ -16,9 +16,7 @@ class FirstFound : public ById {
 
   void note_machine(const Ledger& ledger, const Filters& filters,
                     std::span<const TreePosition> new_positions) override;
-  void note_booked(const Ledger& ledger, const BookedJob& job) override {
-    note_matched_without_booking(ledger, ledger.find(job.id)->plan);
-  }
+  void note_booked(const Ledger& ledger, const BookedJob& job) override;
   void note_matched_without_booking(const Ledger& ledger, const Plan& plan) override;
   void note_adopted(const Ledger& ledger, const Plan& plan) override;
   void note_leaving(const Tree& tree, TreePosition top) override;
@@ -27,7 +25,9 @@ class FirstFound : public ById {
 
  private:
   template <class Visit>
-  void for_each_keyed(const Tree& tree, const Plan& plan, Visit visit) const;
+  void for_each_keyed(const Tree& tree, const Claim& claim, Visit visit) const;
+  void renew(const Ledger& ledger, const Claim& claim);
+  void note_full(const Tree& tree, const Claim& claim);
   bool lists_tracked_beneath(const Ledger& ledger, TreePosition position) const;
 
   std::vector<std::optional<TypeId>> counted_types_;  // by the type of the inner vertex

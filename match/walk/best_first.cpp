@@ -128,6 +128,7 @@ class BestFirst {
     if (eligible == 0 && unpruned != 0 && cache_.bound(block) != unknown_key) return;
     // For a new kind of request, most of the best blocks are full, which the heap is slow to find.
     const bool is_new = cache_.is_new();
+    Ranker::SiblingKeys keys(ranker_);
     Key bound = worst_key;
     for (Mask left = unpruned; left != 0;) {
       const unsigned bit = pop_lowest(left);
@@ -136,7 +137,7 @@ class BestFirst {
       if (is_ancestor(position) && !is_ranked_as_one(position)) {
         bound = std::min(bound, push_blocks(position, is_eligible));
       } else if (!is_new || !prunes(position)) {
-        const Key key = vertex_bound(position);
+        const Key key = entry_.is_slot || ranks_nodes_ ? vertex_bound(position) : keys.of(position);
         // At the start of a reservation few have room, and the heap costs more than the test.
         if (is_eligible && (learns || visitor_.has_room(entry_, position)))
           push({key, position, Kind::vertex, 0});
@@ -161,6 +162,7 @@ class BestFirst {
     return false;
   }
 
+  // For a slot, or under a policy that ranks nodes. Any other vertex has a key of its own.
   Key vertex_bound(TreePosition position) {
     if (ranks_nodes_) {
       // What lies in a node that has nodes in it can change its key unseen.
@@ -170,7 +172,6 @@ class BestFirst {
       return has_own_key || ranker_.node_at(position) == nowhere ? ranker_.key_of(position)
                                                                  : unknown_key;
     }
-    if (!entry_.is_slot) return ranker_.key_of(position);
     if (cache_.bound(position) == unknown_key) cache_.set_bound(position, host_bound(position));
     return cache_.bound(position);
   }

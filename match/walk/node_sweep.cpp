@@ -165,7 +165,7 @@ inline bool NodeSweep::is_admitted(TreePosition node) const {
   return admitted_members(tree_, *entries_.front(), query_.node_mask, at.block, group) != 0;
 }
 
-// Makes no sieve if there are too few nodes to be worth it.
+// Makes no sieve for few nodes, or for a job that can fall between two instants.
 void NodeSweep::start_sieve(Time from) {
   constexpr int many_nodes = 128;
   const Entry& entry = *entries_.front();
@@ -178,6 +178,7 @@ void NodeSweep::start_sieve(Time from) {
   });
   if (admitted < many_nodes || needs->empty()) return;
   samples_->prepare(query_.ledger, {needs->data(), needs->size()}, query_.duration);
+  if (query_.duration < samples_->spacing()) return;
   sieve_.emplace(query_.ledger, *samples_, std::span(needs->data(), needs->size()), query_.duration,
                  from);
 }

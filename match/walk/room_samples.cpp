@@ -89,7 +89,8 @@ const RoomSamples::Lane* RoomSamples::rows_at(const Ledger& ledger, Instant inst
 
 // Fills in the node's bytes for those instants of the page that lie in the window.
 void RoomSamples::sample(const Ledger& ledger, std::size_t node, Pages::value_type& page,
-                         Window window) const {
+                         Window window) {
+  cost_ += 4;
   const Tree& tree = ledger.tree();
   const Instant first = page.first;
   window = {std::max(window.start, time_of(first)),
@@ -136,7 +137,7 @@ RoomSieve::RoomSieve(const Ledger& ledger, RoomSamples& samples, std::span<const
     if (const auto level = samples.level_of(need)) levels_.push_back(*level);
   // Further ahead than this, the planners are quicker to tell.
   constexpr int most_instants = 512;
-  last_ = next_ + (covered_ > 0 && !levels_.empty() ? most_instants : 0);
+  last_ = next_ + (levels_.empty() ? 0 : most_instants);
   for (std::size_t lane = 0; lane < progress_.size(); ++lane)
     std::fill_n(progress_[lane].is_held_back.begin(),
                 std::min(held_back_ - lane * RoomSamples::lane_width, RoomSamples::lane_width),
@@ -146,13 +147,14 @@ RoomSieve::RoomSieve(const Ledger& ledger, RoomSamples& samples, std::span<const
 // A start up to the instant before a run would have made the run end sooner.
 Time RoomSieve::earliest() const {
   if (held_back_ == 0) return horizon;
-  const RoomSamples::Instant before_the_run = next_ - std::max<int>(covered_, 1);
+  const RoomSamples::Instant before_the_run = next_ - covered_;
   return std::clamp(samples_.time_of(before_the_run) + Duration{1}, from_, horizon);
 }
 
 std::span<const TreePosition> RoomSieve::advance() {
   through_.clear();
   const bool gives_up = next_ == last_;
+  if (gives_up) samples_.note_use_in_vain();
   const Lane* const rows = gives_up ? nullptr : samples_.rows_at(ledger_, next_++);
   for (std::size_t lane = 0; lane < progress_.size(); ++lane) {
     Progress& progress = progress_[lane];

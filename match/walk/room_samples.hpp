@@ -22,6 +22,10 @@ class RoomSamples {
 
   // Makes the table up to date, and fit for jobs like this one.
   void prepare(const Ledger& ledger, std::span<const Total> needs, Duration duration);
+  // What it has cost since the last call, as a number of nodes whose planners could have been read.
+  Amount take_cost() { return std::exchange(cost_, 0); }
+  // A sieve has looked as far as it would, and all planners have to be read after all.
+  void note_use_in_vain() { cost_ += 3 * std::ssize(nodes_); }
 
   std::span<const TreePosition> nodes() const { return nodes_; }
   std::size_t lanes() const { return (nodes_.size() + lane_width - 1) / lane_width; }
@@ -53,7 +57,7 @@ class RoomSamples {
   void add_nodes(const Tree& tree, TreePosition top);
   void add_type(const Tree& tree, TypeId type);
   void catch_up(const Ledger& ledger);
-  void sample(const Ledger& ledger, std::size_t node, Pages::value_type& page, Window window) const;
+  void sample(const Ledger& ledger, std::size_t node, Pages::value_type& page, Window window);
 
   std::vector<TreePosition> nodes_;  // rising
   FewOf<SampledType> types_;         // by row
@@ -61,12 +65,14 @@ class RoomSamples {
   int spacing_bits_ = 0, least_spacing_bits_ = 0;
   double usual_bits_ = 0;  // of the durations of late
   std::uint64_t changes_seen_ = 0;
+  Amount cost_ = 0;
 };
 
 // Goes through the instants for one job, and lets each node through once it has had room for as
 // many in a row as the job would cover.
 class RoomSieve {
  public:
+  // The duration must not be shorter than the spacing.
   RoomSieve(const Ledger& ledger, RoomSamples& samples, std::span<const Total> needs,
             Duration duration, Time from);
 

@@ -57,7 +57,7 @@ class SearchCaches {
 
   // Entries that share a place in the table only get each other's verdict.
   bool is_worth_an_index(const Ledger& ledger, const Entry& entry, Amount need) {
-    payoffs_.resize(4096);
+    payoffs_.resize(4096, Payoff(16));
     // A sweep for many nodes reads each of them again and again.
     const Amount readings = 1 + std::min(need, node_count(ledger)) / 16;
     // The index has to read the timeline of each divisible pool as well.
@@ -69,9 +69,11 @@ class SearchCaches {
         ledger, readings, cost_of_a_change);
   }
 
-  // Null if the schedule changes too much between searches. The caller must prepare them.
+  // Null while they cost more than they save. The caller must prepare them.
   RoomSamples* room_samples(const Ledger& ledger) {
-    if (!samples_payoff_.is_worth_it(ledger, /*readings=*/1, /*cost_of_a_change=*/3))
+    const Amount cost = room_samples_ ? room_samples_->take_cost() : 0;
+    samples_payoff_.note_cost(ledger, cost + std::exchange(cost_of_dropped_samples_, 0));
+    if (!samples_payoff_.is_worth_it(ledger, /*readings=*/1, /*cost_of_a_change=*/1))
       room_samples_.reset();
     else if (!room_samples_)
       room_samples_.emplace(ledger);
@@ -83,6 +85,7 @@ class SearchCaches {
     class_numbering_ = 0;
     key_floors_ = {};
     freed_nodes_.reset();
+    drop_room_samples();
     forget_kinds();
   }
 
@@ -96,6 +99,7 @@ class SearchCaches {
   void note_changed_in_place(const Tree& tree, std::span<const TreePosition> joined) {
     for (const TreePosition top : joined) key_floors_.forget_above(tree, top);
     freed_nodes_.reset();
+    drop_room_samples();
     auto of_now = std::move(prune_caches_[0]);
     forget_kinds();
     if (std::exchange(class_numbering_, tree.class_numbering()) == tree.class_numbering())
@@ -112,12 +116,16 @@ class SearchCaches {
     return cache;
   }
 
+  void drop_room_samples() {
+    if (room_samples_) cost_of_dropped_samples_ += room_samples_->take_cost();
+    room_samples_.reset();
+  }
+
   void forget_kinds() {
     for (auto& by_kind : prune_caches_) by_kind.clear();
     region_supplies_.clear();
     start_times_.clear();
     start_floors_ = {};
-    room_samples_.reset();
   }
 
   // Starts afresh once there are so many kinds of entry that their indexes outgrow the machine.
@@ -145,7 +153,8 @@ class SearchCaches {
   unsigned uses_ = 0;
   std::vector<Payoff> payoffs_;  // by the hash of the signature
   std::optional<RoomSamples> room_samples_;
-  Payoff samples_payoff_;
+  Amount cost_of_dropped_samples_ = 0;
+  Payoff samples_payoff_{64};
   bool has_grown_ = false;
   Scratch scratch_;
 };

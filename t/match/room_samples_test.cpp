@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "match/walk/payoff.hpp"
 #include "t/match/cluster.hpp"
 
 namespace canopy {
@@ -56,9 +57,10 @@ TEST(RoomSieve, HoldsBackNoNodeThatHasRoomAsTheScheduleChanges) {
     if (const JobId job{cluster.up_to(400)}; cluster.ledger().is_live(job)) cluster.release(job);
     if (round % 20 == 19) cluster.pass_time(Duration{cluster.up_to(500)});
     const auto needs = needs_of(cluster, cluster.up_to(4), cluster.up_to(700));
-    const Duration duration{cluster.up_to(3000)};
+    const Duration duration{500 + cluster.up_to(3000)};
     const Time from = cluster.now() + Duration{cluster.up_to(1000)};
     samples.prepare(cluster.ledger(), needs, duration);
+    ASSERT_GE(duration, samples.spacing());
     RoomSieve sieve(cluster.ledger(), samples, needs, duration, from);
 
     int let_through = 0;
@@ -94,10 +96,26 @@ TEST(RoomSieve, LetsFewNodesThroughBeforeOneThatHasRoom) {
   EXPECT_LT(let_through, Backlog::nodes / 5);
 }
 
+TEST(Payoff, TurnsSlowlyAndStaysOffLongAfterALoss) {
+  const Backlog cluster("lonode");
+  Payoff payoff(8);
+  const auto searches_until_worth_it = [&] {
+    int searches = 1;
+    while (!payoff.is_worth_it(cluster.ledger(), 1, 1)) ++searches;
+    return searches;
+  };
+
+  EXPECT_EQ(searches_until_worth_it(), 5);
+  payoff.note_cost(cluster.ledger(), 4 * Backlog::nodes);
+  EXPECT_EQ(searches_until_worth_it(), 1);
+  payoff.note_cost(cluster.ledger(), 8 * Backlog::nodes);
+  EXPECT_GT(searches_until_worth_it(), 64);
+}
+
 TEST(RoomSieve, LeavesEachReservationWhereAClusterWithoutItPutsIt) {
   for (const char* policy : {"lonode", "first", "hinodex"}) {
     Backlog cluster(policy);
-    for (int round = 0; round < 150; ++round) {
+    for (int round = 0; round < 250; ++round) {
       const Jobspec jobspec = cluster.next_job();
       // A copy has no caches, and its first search reads all planners.
       const auto expected = TestCluster(cluster).match(jobspec, When::now_or_later);

@@ -45,6 +45,38 @@ std::string text_of(const Tree& tree, std::span<const Claim> claims) {
   return text;
 }
 
+// Nodes that are leaves lie side by side in both racks, until a larger one joins the first.
+TEST(Changes, AGraftWhereManyNodesHaveLeftMovesNoMemberOfAnotherRack) {
+  GraphBuilder builder;
+  const SubsystemId subsystem = builder.subsystem("containment");
+  const auto add = [&](GraphBuilder& to, VertexId parent, const std::string& type, int id) {
+    const VertexId vertex = to.add_vertex(to.kind({to.type(type), type}), id);
+    if (parent != no_vertex) to.add_edge(subsystem, parent, vertex);
+    return vertex;
+  };
+  const VertexId root = add(builder, no_vertex, "cluster", 0);
+  builder.set_root(subsystem, root);
+  for (int rack = 0; rack < 2; ++rack) {
+    const VertexId parent = add(builder, root, "rack", rack);
+    add(builder, parent, "ssd", rack);
+    for (int node = 0; node < 70; ++node) add(builder, parent, "node", 70 * rack + node);
+  }
+  add(builder, add(builder, root, "node", 140), "ssd", 0);
+  TestCluster cluster(std::move(builder).build(), {.policy = "low", .verify = true});
+  TopologyChange removal;
+  for (int node = 2; node < 70; ++node)
+    removal.leaving.push_back(cluster.at(fmt::format("/cluster0/rack0/node{}", node)));
+  cluster.apply(removal);
+
+  GraftBuilder graft(cluster.graph());
+  const VertexId rack = graft.stand_in(cluster.at("/cluster0/rack0"));
+  for (const int id : {200, 201}) add(graft, add(graft, rack, "node", id), "ssd", 0);
+  cluster.apply({std::move(graft).build()});
+
+  const auto placement = cluster.match(job({slot(75, {some("node")})}));
+  EXPECT_EQ(amount_held(cluster.tree(), placement.value().plan, cluster.graph().node_type()), 75);
+}
+
 class Twins {
  public:
   Twins(std::uint64_t seed, std::string_view policy)
