@@ -54,6 +54,16 @@ TEST(Timeline, SkipsGapsThatAreTooShort) {
   }
 }
 
+TEST(Timeline, FindsRoomInOneColumnBeforeItsFirstStepAfterAnotherHasChangedThere) {
+  Timeline timeline(2);
+  timeline.add(during(100, 5000), std::array<Amount, 2>{0, 1});
+  for (int i = 11; i < 300; ++i)
+    timeline.add(during(10 * i, 10 * i + 5), std::array<Amount, 2>{1, 0});
+  timeline.add(during(50, 60), std::array<Amount, 2>{1, 0});
+
+  EXPECT_EQ(timeline.first_within(during(55, 9000), 1, 0), time_at(55));
+}
+
 TEST(Timeline, HoldsTheLargestAmountAtEveryDepth) {
   const Timeline timeline = comb(3000, Timeline::max_amount);
   Timeline filled = timeline;

@@ -61,7 +61,7 @@ TEST(Changes, AGraftWhereManyNodesHaveLeftMovesNoMemberOfAnotherRack) {
     add(builder, parent, "ssd", rack);
     for (int node = 0; node < 70; ++node) add(builder, parent, "node", 70 * rack + node);
   }
-  add(builder, add(builder, root, "node", 140), "ssd", 0);
+  add(builder, add(builder, add(builder, root, "rack", 2), "node", 140), "ssd", 0);
   TestCluster cluster(std::move(builder).build(), {.policy = "low", .verify = true});
   TopologyChange removal;
   for (int node = 2; node < 70; ++node)
