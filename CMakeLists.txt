@@ -55,7 +55,8 @@ endfunction()
 # and a whole folder uses it up. With more inlined, GCC 12 warns of copies that cannot happen.
 # At -O2 it also vectorises only loops of a fixed length.
 function(canopy_hot_path target)
-  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE STREQUAL Release AND NOT CANOPY_SANITIZE)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE STREQUAL Release
+     AND NOT CANOPY_SANITIZE)
     target_compile_options(${target} PRIVATE --param=inline-unit-growth=200
                            --param=max-inline-insns-single=200 --param=max-inline-insns-auto=40
                            -fvect-cost-model=cheap -Wno-restrict -Wno-stringop-overread)
