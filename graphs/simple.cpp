@@ -53,7 +53,7 @@ class LineWriter {
  private:
   static constexpr std::size_t most_digits = 20;
 
-  // Appending piece by piece would take twice as long.
+  // One check for room serves all the pieces of a line.
   char* room_for(std::size_t size) {
     if (used_ + size > out_.size()) out_.resize(used_ + size + 512);
     return out_.data() + used_;

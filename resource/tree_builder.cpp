@@ -12,6 +12,14 @@
 #include "resource/vertex_table.hpp"
 
 namespace canopy {
+namespace {
+
+// So many members of a block, at least 1, from that one on.
+Mask members_in_a_row(unsigned first, std::size_t count) {
+  return ~Mask{0} >> (block_width - count) << first;
+}
+
+}  // namespace
 
 Tree::Builder::Builder(Tree& tree, const Graph& graph, Spare spare)
     : tree_(tree), graph_(graph), spare_(spare), node_type_(graph.node_type()) {
@@ -228,7 +236,7 @@ void Tree::Builder::lay_out(BlockId block, Mask members) {
     const unsigned bit = std::countr_zero(members);
     const TreePosition first = tree_.member(block, bit);
     const SubtreeClassId subtree = tree_.class_id(first);
-    const Mask run = members & ~Mask{0} >> (block_width - tree_.run_length(first)) << bit;
+    const Mask run = members & members_in_a_row(bit, tree_.run_length(first));
     members &= ~run;
     if (group == groups_.end() || group->subtree != subtree)
       group = std::ranges::find(groups_, subtree, &Group::subtree);
@@ -322,7 +330,7 @@ std::pair<bool, bool> Tree::Builder::child_order(BlockRange blocks) {
       const std::size_t count =
           std::min<std::size_t>(tree_.run_length(position), vertices.run_length(first));
       const auto last = VertexId(index_of(first) + count - 1);
-      members &= ~(~Mask{0} >> (block_width - count) << bit);
+      members &= ~members_in_a_row(bit, count);
       ids_rise &= std::exchange(last_ids_[index_of(graph_.type(first))], vertices.id(last)) <
                   vertices.id(first);
       uniq_ids_rise &=

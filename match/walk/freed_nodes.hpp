@@ -24,13 +24,12 @@ struct FreedNode {
   // is longer. Most of what is freed is a sliver, which this tells once for all who wait. A stretch
   // that has grown since touches a later FreedNode.
   Duration longest_room(const Ledger& ledger, unsigned eighths) const {
-    Duration& known = rooms[eighths - 1];
-    return known != Duration{} ? known
-                               : known = std::max(measure_room(ledger, eighths), Duration{1});
+    std::optional<Duration>& known = rooms[eighths - 1];
+    return known ? *known : known.emplace(measure_room(ledger, eighths));
   }
   Duration measure_room(const Ledger& ledger, unsigned eighths) const;
 
-  mutable std::array<Duration, 8> rooms{};  // 0 until it is measured
+  mutable std::array<std::optional<Duration>, 8> rooms{};
 };
 
 // From the first to the last of `starts` at which a job could use one of them. It may be empty.
