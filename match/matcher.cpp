@@ -46,6 +46,17 @@ struct Matcher::State {
     });
   }
 
+  std::optional<Placement> place_in(const Ledger& ledger, const Request& request,
+                                    MatchWindow window, bool wants_any) {
+    return search(ledger, request, std::nullopt, [&](const SearchContext& context) {
+      Search search = caches.start_search(context);
+      search.wants_any = wants_any;
+      auto found = Walk(search, caches, window).place(*request.resources);
+      if (!found) throw_if_unsure(search);
+      return found;
+    });
+  }
+
   // To choose a slot's hosts, the compiler tries them out on these nodes of the idle machine.
   CompileContext compile_context(const Ledger& ledger, const NodeMask& nodes) {
     const auto could_give = [this, &ledger, &nodes](const Entry& slot, TreePosition scope,
@@ -148,12 +159,7 @@ std::optional<Placement> Matcher::match(const Ledger& ledger, const Request& req
 
 std::optional<Placement> Matcher::match_in(const Ledger& ledger, const Request& request,
                                            std::optional<Window> window) {
-  return state_->search(ledger, request, std::nullopt, [&](const SearchContext& context) {
-    Search search = state_->caches.start_search(context);
-    auto found = Walk(search, state_->caches, window).place(*request.resources);
-    if (!found) throw_if_unsure(search);
-    return found;
-  });
+  return state_->place_in(ledger, request, window, /*wants_any=*/false);
 }
 
 Time Matcher::first_start_before(const Ledger& ledger, const Request& request, const Timing& timing,
@@ -172,7 +178,7 @@ Time Matcher::first_start_before(const Ledger& ledger, const Request& request, c
 }
 
 bool Matcher::is_satisfiable(const Ledger& ledger, const Request& request) {
-  return match_in(ledger, request, std::nullopt).has_value();
+  return state_->place_in(ledger, request, std::nullopt, /*wants_any=*/true).has_value();
 }
 
 std::optional<Placement> Matcher::match_exhaustively(const Ledger& ledger, const Request& request,
@@ -202,9 +208,13 @@ void Matcher::note_booked(const Ledger& ledger, const BookedJob& job) {
   const std::uint64_t version = policy().key_version();
   state_->policy->note_booked(ledger, job);
   if (policy().key_version() != version) state_->caches.forget_keys();
+  state_->caches.forget_keys_of(ledger.tree(), policy().nodes_keyed_by(job.id));
 }
 
-void Matcher::note_released(JobId job) { state_->policy->note_released(job); }
+void Matcher::note_released(const Ledger& ledger, JobId job) {
+  state_->caches.forget_keys_of(ledger.tree(), policy().nodes_keyed_by(job));
+  state_->policy->note_released(ledger, job);
+}
 
 void Matcher::note_matched_without_booking(const Ledger& ledger, const Plan& plan) {
   state_->policy->note_matched_without_booking(ledger, plan);
@@ -244,6 +254,8 @@ void Matcher::restore(const Ledger& ledger, const PolicyState& state) {
 }
 
 const Policy& Matcher::policy() const { return *state_->policy; }
+
+SearchCaches& Matcher::caches() { return state_->caches; }
 
 SearchContext Matcher::context(const Ledger& ledger, const Request& request) const {
   return {ledger,

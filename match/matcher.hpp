@@ -27,6 +27,7 @@ struct MatchOptions {
 // reshaped or a property changes.
 struct Request;
 struct SearchContext;
+class SearchCaches;
 const Jobspec& jobspec_of(const Request& request);
 // Roughly the memory that it keeps alive, which grows with the machine's subtree classes, and how
 // much of that a cache should hold.
@@ -75,8 +76,8 @@ class Matcher {
 
   // The policy's state moves only through these, each called after the ledger has changed.
   void note_booked(const Ledger& ledger, const BookedJob& job);
-  // The job has ended, or has been cancelled in full.
-  void note_released(JobId job);
+  // The job has ended, or has been cancelled in full or in part.
+  void note_released(const Ledger& ledger, JobId job);
   void note_matched_without_booking(const Ledger& ledger, const Plan& plan);
   void note_adopted(const Ledger& ledger, const Plan& plan);
   // This one only saves work: without it, all that could depend on a property is worked out anew.
@@ -94,6 +95,7 @@ class Matcher {
 
   // For searches that stand on the same rules. The context lasts until the matcher next changes.
   SearchContext context(const Ledger& ledger, const Request& request) const;
+  SearchCaches& caches();
 
  private:
   struct State;

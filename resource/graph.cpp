@@ -46,14 +46,16 @@ const Properties& Graph::properties(VertexId vertex) const {
   return changed == changed_properties_.end() ? vertices_->properties(vertex) : changed->second;
 }
 
-bool Graph::may_have_properties(TypeId wanted) const {
-  return vertices_->types_with_properties().contains(wanted) ||
+bool Graph::may_have_properties(std::optional<TypeId> wanted) const {
+  const auto is_wanted = [&](TypeId each) { return each == wanted.value_or(each); };
+  return std::ranges::any_of(vertices_->types_with_properties(), is_wanted) ||
          std::ranges::any_of(changed_properties_,
-                             [&](const auto& changed) { return type(changed.first) == wanted; });
+                             [&](const auto& changed) { return is_wanted(type(changed.first)); });
 }
 
-bool Graph::lacks_properties() const {
-  return vertices_->types_with_properties().empty() && changed_properties_.empty();
+std::vector<VertexId> Graph::vertices_with_changed_properties() const {
+  const auto vertices = std::views::keys(changed_properties_);
+  return {vertices.begin(), vertices.end()};
 }
 
 void Graph::set_property(VertexId vertex, std::string key, std::optional<std::string> value) {

@@ -122,9 +122,10 @@ class Graph {
   bool shows_units() const { return shows_units_; }
 
   const Properties& properties(VertexId vertex) const;
-  // If not, no vertex of the type has any.
-  bool may_have_properties(TypeId wanted) const;
-  bool lacks_properties() const;  // of any type
+  // If not, no vertex of the type has any. Without a type, none at all has.
+  bool may_have_properties(std::optional<TypeId> wanted = std::nullopt) const;
+  // Those for which set_property() has been called, in no particular order.
+  std::vector<VertexId> vertices_with_changed_properties() const;
   // Without a value, the vertex loses the property.
   void set_property(VertexId vertex, std::string key, std::optional<std::string> value);
   Status status(VertexId vertex) const {

@@ -146,7 +146,7 @@ class Tree {
   // All positions of a vertex that has several, in tree order; otherwise empty.
   std::span<const TreePosition> aliases(TreePosition position) const;
 
-  // For the library's own searches by name and by rank.
+  // For the library's own searches by name, rank and property.
   TreeIndex& index() const { return *index_; }
 
   template <class Visit>

@@ -91,6 +91,29 @@ const TreeIndex::Table& TreeIndex::names_of(const Graph& graph, const Tree& tree
   return by_name_[type] = std::move(table);
 }
 
+// The table has the properties that the machine was loaded with, since each copy sets its own.
+std::vector<TreePosition> TreeIndex::maybe_with_property(const Graph& graph, const Tree& tree,
+                                                         std::string_view property) {
+  const std::scoped_lock lock(mutex_);
+  if (!by_property_) {
+    Table table;
+    for (const TypeId type : graph.vertices().types_with_properties())
+      for_each_of_type(tree, type, root_position, [&](TreePosition position) {
+        for (const auto& [key, value] : graph.vertices().properties(tree.vertex(position))) {
+          table.emplace_back(name_key(key), position);
+          table.emplace_back(name_key((key + '=').append(value)), position);
+        }
+      });
+    std::ranges::sort(table);
+    by_property_ = std::move(table);
+  }
+  const IdRange key{name_key(property), name_key(property)};
+  std::vector<TreePosition> found = look_up(*by_property_, {&key, 1});
+  for (const VertexId vertex : graph.vertices_with_changed_properties())
+    tree.for_each_position(vertex, [&](TreePosition position) { found.push_back(position); });
+  return found;
+}
+
 std::vector<TreePosition> TreeIndex::nodes_of_ranks(const Graph& graph, const Tree& tree,
                                                     const Idset& ranks) {
   const std::scoped_lock lock(mutex_);

@@ -1,5 +1,6 @@
-// Finds the positions of a tree by name and by rank. Each table is made when it is first needed, so
-// loading pays nothing for it. Copies of a tree share one index, and threads may use it at once.
+// Finds the positions of a tree by name, rank and property. Each table is made when it is first
+// needed, so loading pays nothing for it. Copies of a tree share one index, and threads may use it
+// at once.
 #pragma once
 
 #include <map>
@@ -20,6 +21,10 @@ class TreeIndex {
  public:
   // In no particular order.
   std::vector<TreePosition> named(const Graph& graph, const Tree& tree, std::string_view name);
+  // In no particular order, all that have this property, written as KEY or KEY=VALUE, and maybe
+  // some that do not.
+  std::vector<TreePosition> maybe_with_property(const Graph& graph, const Tree& tree,
+                                                std::string_view property);
   // The nodes and storage nodes of these ranks, by rising rank and then in tree order.
   std::vector<TreePosition> nodes_of_ranks(const Graph& graph, const Tree& tree,
                                            const Idset& ranks);
@@ -40,7 +45,7 @@ class TreeIndex {
   std::mutex mutex_;
   std::map<std::string, std::set<TypeId>, std::less<>> types_by_stem_;
   std::map<TypeId, Table> by_name_;
-  std::optional<Table> nodes_by_rank_, tops_by_rank_;
+  std::optional<Table> nodes_by_rank_, tops_by_rank_, by_property_;
   std::size_t visits_ = 0;
 };
 

@@ -47,7 +47,7 @@ void write_nodelist(const Listing& listing, const Execution& execution, JsonWrit
 }
 
 void write_properties(const Listing& listing, const Execution& execution, JsonWriter& json) {
-  if (listing.graph.lacks_properties()) return;
+  if (!listing.graph.may_have_properties()) return;
   std::map<std::string, Idset> ranks;
   std::string property;
   for (const Execution::Node& node : execution.nodes) {

@@ -1,6 +1,10 @@
 #include "match/explain/census.hpp"
 
+#include <fmt/core.h>
+
 #include "match/explain/probe.hpp"
+#include "match/explain/tally.hpp"
+#include "match/jobspec/keys.hpp"
 #include "match/matcher.hpp"
 #include "match/request/request.hpp"
 #include "resource/error.hpp"
@@ -23,6 +27,8 @@ using Judgement = std::optional<Finding>;
 // The topmost vertices on the way to a candidate, itself included, that close it.
 struct Blockers {
   TreePosition down = nowhere, forbidden = nowhere, in_use = nowhere;
+
+  bool are_none() const { return down == nowhere && forbidden == nowhere && in_use == nowhere; }
 };
 
 std::string first_missing_type(const Graph& graph, const std::vector<JobspecEntry>& list,
@@ -52,49 +58,88 @@ Entry subject_of(const Tree& tree, const Entry& top) {
   return one_slot;
 }
 
+Window first_window(const Ledger& ledger, const Jobspec& jobspec) {
+  return window_from(std::max(ledger.now(), jobspec.begin), jobspec.duration);
+}
+
 // Each cause is what goes away when the machine is seen in one of four ways.
 class CensusTaker {
  public:
   CensusTaker(const SearchContext& context, const Jobspec& jobspec, const Variant& variant,
-              const Entry& top, Census census)
+              const Entry& top, std::string_view missing_type, SubtreeMemo<Tally>* tallies)
       : context_(context),
         jobspec_(jobspec),
         graph_(context.ledger.graph()),
         tree_(context.ledger.tree()),
         top_(top),
         subject_(subject_of(tree_, top)),
-        as_it_is_(context, caches_, variant,
-                  window_from(std::max(context.ledger.now(), jobspec.begin), jobspec.duration)),
+        as_it_is_(context, caches_, variant, first_window(context.ledger, jobspec)),
         without_jobs_(context, caches_, variant, after_all_jobs),
         all_up_(context, caches_, variant, std::nullopt),
         unconstrained_({context.ledger, context.policy, all_nodes_, context.options}, caches_,
                        variant, std::nullopt),
         sizes_(tree_.classes().size()),
-        census_(std::move(census)) {}
+        missing_type_(missing_type),
+        tallies_(tallies) {}
 
   Census take() && {
-    census_.counts_hosts = subject_.is_slot;
-    if (subject_.is_uniform())
-      census_.needed = capped_product(is_inner(subject_) ? top_.least : 1, subject_.fewest());
-    visit(top_, root_position, {});
-    for (const auto& [vertex, judgement] : aliases_) count(tree_.position_of(vertex), judgement);
-    std::ranges::stable_sort(census_.reasons, {}, [](const Reason& reason) {
+    Tally all;
+    visit(top_, root_position, {}, all);
+    for (const auto& [vertex, judgement] : aliases_)
+      count(tree_.position_of(vertex), judgement, all);
+    std::ranges::stable_sort(all.reasons, {}, [](const Reason& reason) {
       return std::pair(reason.cause, -reason.count);
     });
-    return std::move(census_);
+    Census census{.candidates = all.candidates,
+                  .fitting = all.fitting,
+                  .counts_hosts = subject_.is_slot,
+                  .reasons = std::move(all.reasons),
+                  .missing_type = std::string(missing_type_)};
+    if (all.candidates > 0) census.type = all.type == no_type ? "host" : graph_.type_name(all.type);
+    if (subject_.is_uniform())
+      census.needed = capped_product(is_inner(subject_) ? top_.least : 1, subject_.fewest());
+    return census;
   }
 
  private:
   bool is_inner(const Entry& entry) const { return entry.index != top_.index; }
 
-  void visit(const Entry& entry, TreePosition position, Blockers blockers) {
+  void visit(const Entry& entry, TreePosition position, Blockers blockers, Tally& tally) {
     const Role role = entry.role_at(tree_, position);
     if (role == Role::none) return;
     add_blockers(position, blockers);
     if (role == Role::wanted && entry.index == subject_.index)
-      return note(position, judge(position, blockers));
+      return note(position, judge(position, blockers), tally);
     const Entry& next = role == Role::wanted ? subject_ : entry;
-    tree_.for_each_child(position, [&](TreePosition child) { visit(next, child, blockers); });
+    // Beneath a vertex that is closed, a tally would hold only for as long as that is.
+    if (tallies_ && blockers.are_none() && tree_.class_of(position).has_nodes)
+      return add_kept_beneath(next, position, tally);
+    tree_.for_each_child(position,
+                         [&](TreePosition child) { visit(next, child, blockers, tally); });
+  }
+
+  // Tallies are kept for blocks and racks. A node costs less to look at than to keep.
+  void add_kept_beneath(const Entry& entry, TreePosition parent, Tally& tally) {
+    const auto tally_of_member = [&](TreePosition member) {
+      Tally own;
+      visit(entry, member, {}, own);
+      return own;
+    };
+    const auto tally_of_block = [&](BlockId block) {
+      Tally sum;
+      for (Mask members = tree_.members(block); members != 0;) {
+        const BlockBit at{block, pop_lowest(members)};
+        const TreePosition member = tree_.member(block, at.bit);
+        if (tree_.class_of(member).has_nodes)
+          sum.add(tallies_->find_or_count(at, [&] { return tally_of_member(member); }));
+        else
+          visit(entry, member, {}, sum);
+      }
+      return sum;
+    };
+    const BlockRange blocks = tree_.blocks(parent);
+    for (std::uint32_t i = blocks.first; i < blocks.end; ++i)
+      tally.add(tallies_->find_or_count(BlockId(i), [&] { return tally_of_block(BlockId(i)); }));
   }
 
   void add_blockers(TreePosition position, Blockers& blockers) const {
@@ -158,30 +203,18 @@ class CensusTaker {
   }
 
   // A vertex with several parents counts once, by the route that comes closest to fitting.
-  void note(TreePosition position, const Judgement& judgement) {
-    if (tree_.aliases(position).empty()) return count(position, judgement);
+  void note(TreePosition position, const Judgement& judgement, Tally& tally) {
+    if (tree_.aliases(position).empty()) return count(position, judgement, tally);
     Judgement& best = aliases_.try_emplace(tree_.vertex(position), judgement).first->second;
     if (best && (!judgement || judgement->cause > best->cause)) best = judgement;
   }
 
-  void count(TreePosition position, const Judgement& judgement) {
-    if (census_.candidates++ == 0) census_.type = graph_.type_name(tree_.type(position));
-    if (census_.type != graph_.type_name(tree_.type(position))) census_.type = "host";
+  void count(TreePosition position, const Judgement& judgement, Tally& tally) const {
+    tally.add_candidates(tree_.type(position), 1);
     if (judgement)
-      merge(reason_for(*judgement));
+      tally.add(reason_for(*judgement));
     else
-      ++census_.fitting;
-  }
-
-  void merge(Reason reason) {
-    const auto key = [](const Reason& each) {
-      return std::tuple(each.cause, each.where, std::string_view(each.resource),
-                        std::string_view(each.objection), each.figures ? each.figures->needed : 0);
-    };
-    const auto same = std::ranges::find(census_.reasons, key(reason), key);
-    if (same == census_.reasons.end()) return census_.reasons.push_back(std::move(reason));
-    ++same->count;
-    if (same->figures) same->figures->most = std::max(same->figures->most, reason.figures->most);
+      ++tally.fitting;
   }
 
   Reason reason_for(const Finding& finding) const {
@@ -190,8 +223,7 @@ class CensusTaker {
       reason.resource = graph_.type_name(tree_.type(finding.culprit));
       if (finding.cause == Cause::constraint) reason.objection = objection_to(finding.culprit);
     } else if (const Entry* entry = finding.shortage.entry) {
-      reason.resource = entry->type == no_type ? std::string_view(census_.missing_type)
-                                               : graph_.type_name(entry->type);
+      reason.resource = entry->type == no_type ? missing_type_ : graph_.type_name(entry->type);
       if (finding.shortage.needed > 0) reason.figures = figures_of(finding.shortage);
     }
     return reason;
@@ -223,8 +255,23 @@ class CensusTaker {
   Probe as_it_is_, without_jobs_, all_up_, unconstrained_;
   std::vector<std::optional<Judgement>> sizes_;  // by subtree class
   std::map<VertexId, Judgement> aliases_;
-  Census census_;
+  const std::string_view missing_type_;
+  SubtreeMemo<Tally>* const tallies_;  // null if none can be kept
 };
+
+// Null for a job that begins later, and where a vertex could count in two subtrees.
+SubtreeMemo<Tally>* kept_tallies(const Ledger& ledger, Matcher& matcher, const Request& request,
+                                 const Entry& top) {
+  const Jobspec& jobspec = request.jobspec;
+  if (jobspec.begin > ledger.now() || ledger.tree().class_of(root_position).multi_parent)
+    return nullptr;
+  std::string kind = fmt::format("{} {} {} {}", resources_key(jobspec), top.index,
+                                 request.spanning.allows_last_resorts, jobspec.constraint.text());
+  // What a constraint objects to can change with a property, even if the same nodes fail it.
+  if (!request.node_mask.admits_all()) kind += std::to_string(ledger.property_changes());
+  request.node_mask.append_key(kind);
+  return &matcher.caches().memo<Tally>(ledger, std::move(kind), first_window(ledger, jobspec));
+}
 
 double plenty_of(const Census& census) {
   return double(census.fitting) / double(std::max<Amount>(census.needed, 1));
@@ -237,18 +284,20 @@ std::string_view name_of(Cause cause) {
   return names[index_of(cause)];
 }
 
-Census take_census(const Ledger& ledger, const Matcher& matcher, const Request& request) try {
+Census take_census(const Ledger& ledger, Matcher& matcher, const Request& request) try {
   const SearchContext context = matcher.context(ledger, request);
   const CompiledResources& resources = *request.resources;
   const Variant& variant = resources.loosest_first && request.spanning.allows_last_resorts
                                ? resources.last_resorts[*resources.loosest_first]
                                : resources.variants.front();
-  const Census blank{.missing_type = first_missing_type(ledger.graph(), request.jobspec.resources,
-                                                        matcher.options().flexible)};
+  const std::string missing_type =
+      first_missing_type(ledger.graph(), request.jobspec.resources, matcher.options().flexible);
   std::vector<Census> all;
   all.reserve(variant.top.entries.size());
   for (const Entry& top : variant.top.entries)
-    all.push_back(CensusTaker(context, request.jobspec, variant, top, blank).take());
+    all.push_back(CensusTaker(context, request.jobspec, variant, top, missing_type,
+                              kept_tallies(ledger, matcher, request, top))
+                      .take());
   return std::move(*std::ranges::min_element(all, {}, plenty_of));
 } catch (const SearchTooLong& error) {
   throw InputError(request.jobspec.file, request.jobspec.resources.front().line, error.what());

@@ -49,8 +49,9 @@ struct Census {
 };
 
 // For the job's window from its first possible start. Of several top entries it takes the one that
-// is worst supplied, and of xor-slots the first. It costs at most one look at each candidate, and
-// no search for a later start. Throws InputError as a match does.
-Census take_census(const Ledger& ledger, const Matcher& matcher, const Request& request);
+// is worst supplied, and of xor-slots the first. It looks only at the candidates in racks that have
+// changed since the same request's last census, and seeks no later start. Throws InputError as a
+// match does.
+Census take_census(const Ledger& ledger, Matcher& matcher, const Request& request);
 
 }  // namespace canopy

@@ -137,7 +137,16 @@ class Finder {
     return std::move(positions).build();
   }
   Positions property(Term term, Scope scope) {
-    return where(scope, [&, lowered = lower_case(term.value)](VertexId vertex) {
+    const std::string lowered = lower_case(term.value);
+    Positions::Builder maybe;
+    // An index is not worth making for a scope of a few vertices.
+    const bool is_wide = scope.size() > block_width;
+    if (is_wide)
+      for (const std::string_view spelling :
+           {std::string_view(term.value), std::string_view(lowered)})
+        for (const TreePosition each : tree_.index().maybe_with_property(graph_, tree_, spelling))
+          maybe.add(each);
+    return where(is_wide ? std::move(maybe).build() & scope : scope, [&](VertexId vertex) {
       const Properties& properties = graph_.properties(vertex);
       return has_property(properties, term.value) || has_property(properties, lowered);
     });

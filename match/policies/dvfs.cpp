@@ -49,6 +49,13 @@ Key Dvfs::key(const RankContext& job, TreePosition node) const {
   return (Key{shortfall} << 63) + gap;
 }
 
+std::vector<TreePosition> Dvfs::nodes_keyed_by(JobId job) const {
+  std::vector<TreePosition> nodes;
+  for (auto [use, end] = nodes_of_jobs_.equal_range(job); use != end; ++use)
+    nodes.push_back(use->second);
+  return nodes;
+}
+
 void Dvfs::note_booked(const Ledger& ledger, const BookedJob& job) {
   for (const TreePosition node : nodes_of(ledger, ledger.find(job.id)->plan)) {
     nodes_[node].requests[job.id] = request(ledger, node, job.options.mhz);
@@ -56,14 +63,20 @@ void Dvfs::note_booked(const Ledger& ledger, const BookedJob& job) {
   }
 }
 
-void Dvfs::note_released(JobId job) {
-  const auto [first, last] = nodes_of_jobs_.equal_range(job);
-  for (auto use = first; use != last; ++use) {
+void Dvfs::note_released(const Ledger& ledger, JobId job) {
+  const Booking* rest = ledger.find(job);
+  std::vector<TreePosition> kept =
+      rest ? nodes_of(ledger, rest->plan) : std::vector<TreePosition>();
+  std::ranges::sort(kept);
+  for (auto [use, end] = nodes_of_jobs_.equal_range(job); use != end;) {
+    if (std::ranges::binary_search(kept, use->second)) {
+      ++use;
+      continue;
+    }
     Node& node = nodes_.at(use->second);
-    node.last_mhz = node.requests.at(job);
-    node.requests.erase(job);
+    node.last_mhz = node.requests.extract(job).mapped();
+    use = nodes_of_jobs_.erase(use);
   }
-  nodes_of_jobs_.erase(first, last);
 }
 
 void Dvfs::note_machine(const Ledger& /*ledger*/, const Filters& /*filters*/,

@@ -10,15 +10,19 @@ namespace canopy {
 
 class Dvfs : public Policy {
  public:
-  Dvfs() : Policy({.keys_follow = KeysFollow::anything, .ranks_nodes = true}) {}
+  Dvfs()
+      : Policy({.keys_follow = KeysFollow::own_bookings,
+                .ranks_nodes = true,
+                .weighs_frequency = true}) {}
 
   // In MHz. A job that names no frequency asks for each node's highest.
   Amount frequency(const Ledger& ledger, TreePosition node) const;
   static Amount request(const Ledger& ledger, TreePosition node, std::optional<Amount> target);
 
   Key key(const RankContext& job, TreePosition node) const override;
+  std::vector<TreePosition> nodes_keyed_by(JobId job) const override;
   void note_booked(const Ledger& ledger, const BookedJob& job) override;
-  void note_released(JobId job) override;
+  void note_released(const Ledger& ledger, JobId job) override;
   void note_machine(const Ledger& ledger, const Filters& filters,
                     std::span<const TreePosition> new_positions) override;
   void note_leaving(const Tree& tree, TreePosition top) override;

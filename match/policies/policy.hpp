@@ -69,6 +69,7 @@ class Policy {
     bool ranks_nodes = false;         // only nodes have keys, which all inside them share
     bool ignores_properties = false;  // so that keys outlast a change of properties
     bool weighs_footprint = false;    // so keys hold only for jobs that take as much
+    bool weighs_frequency = false;    // so keys hold only for jobs with the same `mhz`
   };
 
   explicit Policy(KeyTraits key_traits) : key_traits_(key_traits) {}
@@ -80,6 +81,8 @@ class Policy {
 
   // Goes up whenever what the policy has learnt changes its keys.
   virtual std::uint64_t key_version() const { return 0; }
+  // The nodes whose keys move when the policy hears that this job is booked, or is released.
+  virtual std::vector<TreePosition> nodes_keyed_by(JobId /*job*/) const { return {}; }
 
   // Most policies need only key(). The yes-or-no answers below must never change.
 
@@ -97,11 +100,9 @@ class Policy {
   // Whether slots are cut from the worst end of a host's children.
   virtual bool cuts_worst_first() const { return false; }
 
-  // If so, rescore() replaces the keys of all candidates of each top entry. `memory` starts empty
-  // and is carried from one entry to the next.
-  virtual bool rescores_top_entries() const { return false; }
-  virtual void rescore(std::span<Key> /*keys*/, bool /*of_slots*/,
-                       std::vector<Key>& /*memory*/) const {}
+  // Whether the candidates of a top entry whose keys form a run of consecutive numbers all rank as
+  // the best of them does.
+  virtual bool ranks_by_runs() const { return false; }
 
   // If so, share_out() gives the nodes that take a task's slots, in the order placed, or none if
   // they do not fit.
@@ -122,7 +123,8 @@ class Policy {
   virtual void note_booked(const Ledger& /*ledger*/, const BookedJob& /*job*/) {}
   virtual void note_matched_without_booking(const Ledger& /*ledger*/, const Plan& /*plan*/) {}
   virtual void note_adopted(const Ledger& /*ledger*/, const Plan& /*plan*/) {}
-  virtual void note_released(JobId /*job*/) {}
+  // In full or in part: the ledger has what is left of it.
+  virtual void note_released(const Ledger& /*ledger*/, JobId /*job*/) {}
   virtual PolicyState state(const Tree& /*tree*/) const { return {}; }
   virtual void restore(const Tree& /*tree*/, const PolicyFact& fact) { throw fact.misfit(); }
 

@@ -41,7 +41,7 @@ EntryCompiler::EntryCompiler(const CompileContext& context, const FitAnalysis& a
 
 EntryList EntryCompiler::compile_top(const JobspecEntries& written) {
   EntryList top = compile_list(written, nullptr, false);
-  for (Entry& entry : top.entries) entry.is_rescored = context_.policy.rescores_top_entries();
+  for (Entry& entry : top.entries) entry.ranks_by_runs = context_.policy.ranks_by_runs();
   return top;
 }
 

@@ -75,6 +75,7 @@ struct Attempt {
   const LookOrder* const look_order;  // null unless this try may stop early
   const std::size_t entered_before;   // the search's effort when this try began
 
+  bool takes_any = false;  // as CandidateQuery::takes_any, for all top entries
   Ranker ranker;
   SiblingClaims sibling_claims;
   std::unordered_map<VertexId, TreePosition> first_aliases;

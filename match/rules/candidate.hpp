@@ -44,6 +44,10 @@ struct Quota {
   bool is_limited() const { return per_bundle != unlimited && bundles != unlimited; }
 };
 
+// How many of the entry's best candidates can matter. An or-slot's minimum comes from all its
+// shapes and can exceed its target.
+inline Quota best_few(const Entry& entry) { return {std::max(entry.least, entry.target)}; }
+
 // Counts the candidates that are appended to a list against a quota.
 class QuotaCounter {
  public:
@@ -97,6 +101,12 @@ inline Amount weight_of(std::span<const Candidate> candidates) {
   Amount weight = 0;
   for (const Candidate& candidate : candidates) weight = capped_sum(weight, candidate.weight);
   return weight;
+}
+
+inline Key best_key_of(std::span<const Candidate> candidates) {
+  Key best = worst_key;
+  for (const Candidate& candidate : candidates) best = std::min(best, candidate.key);
+  return best;
 }
 
 // Memory that searches reuse, so that a match allocates little but its answer.

@@ -14,19 +14,26 @@ bool is_spanned(const Attempt& attempt, TreePosition scope) {
 CandidateQuery query_for(const Attempt& attempt, const Entry& entry, TreePosition scope,
                          bool may_stop_early, bool only_counts) {
   CandidateQuery query{.entry = &entry, .only_counts = only_counts};
-  // Rescoring, packing and spreading compare all candidates with each other.
   query.is_spanned = is_spanned(attempt, scope);
-  if (entry.is_rescored || query.is_spanned) return query;
+  if (query.is_spanned) return query;
   query.stops_early = may_stop_early && attempt.look_order;
-  // An or-slot's minimum comes from all its shapes and can exceed its target, so seek the larger.
-  if (!entry.draws_parts)
-    query.quota = {query.stops_early ? entry.target : std::max(entry.least, entry.target)};
+  if (entry.draws_parts) return query;
+  query.takes_any = scope == nowhere && attempt.takes_any && !query.stops_early;
+  if (query.takes_any)
+    query.quota = {entry.least};
+  else if (query.stops_early)
+    query.quota = {entry.target};
+  else if (!entry.ranks_by_runs)
+    query.quota = best_few(entry);
   return query;
 }
 
 bool take_best(Attempt& attempt, const Entry& entry, TreePosition scope, Selection& selection) {
   std::vector<Candidate>& found = attempt.found(entry);
-  if (entry.is_rescored) attempt.ranker.rescore(entry, found);
+  if (entry.ranks_by_runs) {
+    attempt.ranker.note_keys(entry, KeyRuns(found));
+    attempt.ranker.rank_by_runs(entry, found);
+  }
   CandidateList candidates = rank(entry, found);
   std::optional<Amount> amount;
   if (is_spanned(attempt, scope)) {
@@ -105,12 +112,16 @@ std::optional<Picks> settle_list(Attempt& attempt, const EntryList& list, TreePo
   if (assigns)
     orders = scope == nowhere || attempt.tree.class_of(scope).has_nodes ? most_orders : 0;
 
+  // The runs of one entry must be known before the search for the next.
+  const bool goes_together = list.is_plain && (!list.entries.front().ranks_by_runs ||
+                                               attempt.tree.class_of(root_position).multi_parent);
+
   const std::size_t picks_before = attempt.scratch.picks.size();
   FewOf<const Entry*> order;
   for (const Entry& entry : list.entries) order.push_back(&entry);
   for (; orders > 0; --orders) {
     Selection selection;
-    if (list.is_plain ? settle_together(attempt, list, scope, only_counts, selection)
+    if (goes_together ? settle_together(attempt, list, scope, only_counts, selection)
                       : settle_in_turn(attempt, list, order, scope, only_counts, selection))
       return selection.picks;
     attempt.scratch.picks.resize(picks_before);

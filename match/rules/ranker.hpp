@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "match/rules/availability.hpp"
+#include "match/rules/key_runs.hpp"
 #include "resource/vertex_table.hpp"
 
 namespace canopy {
@@ -69,20 +70,28 @@ class Ranker {
     return tree.type(position) == search_.node_type ? position : tree.node_above(position);
   }
 
-  void rescore(const Entry& entry, std::span<Candidate> candidates) {
-    std::vector<Key> keys(candidates.size());
-    std::ranges::transform(candidates, keys.begin(), &Candidate::key);
-    policy_.rescore(keys, entry.is_slot, rescoring_memory_);
-    for (std::size_t i = 0; i < keys.size(); ++i) candidates[i].key = keys[i];
+  // Under a policy that ranks by runs, the keys of one top entry join the runs of those before it.
+  void note_keys(const Entry& entry, const KeyRuns& keys) { runs_.add(keys, shift_of(entry)); }
+  // The key that stands for the run of this one, once all the entry's keys have been noted. A bound
+  // on keys gives a bound on those of their runs.
+  Key key_of_run(const Entry& entry, Key key) const {
+    const Key start = runs_.start_of(key + shift_of(entry));
+    return start == worst_key ? start : start - shift_of(entry);
+  }
+  void rank_by_runs(const Entry& entry, std::span<Candidate> candidates) const {
+    for (Candidate& candidate : candidates) candidate.key = key_of_run(entry, candidate.key);
   }
 
  private:
+  // A slot scores one more than its vertices do, which can join it to an earlier entry's run.
+  static Key shift_of(const Entry& entry) { return entry.is_slot ? -1 : 0; }
+
   const Search& search_;
   const Policy& policy_;
   const RankContext job_;
   TreePosition last_node_ = nowhere;
   Key last_key_ = 0;
-  std::vector<Key> rescoring_memory_;
+  KeyRuns runs_;
 };
 
 }  // namespace canopy

@@ -28,6 +28,7 @@ struct Search {
   const TypeId node_type = context.ledger.graph().node_type();
   const TypeId whole_type = context.policy.takes_whole_nodes() ? node_type : no_type;
 
+  bool wants_any = false;  // the question is only whether the job fits, and not where
   Effort effort{};
   bool gave_up = false;  // an assignment has passed its limit, and no more are sought
   // The best mix of an or-slot's shapes for a host's supplies, which many hosts have in common.

@@ -9,6 +9,13 @@
 namespace canopy {
 namespace {
 
+// Whether enough candidates for each top entry make a placement, whichever they are. Under a policy
+// of whole nodes, some choices may hold nothing.
+bool fits_by_count(const Search& search, const Variant& variant) {
+  return !variant.top.competes && search.whole_type == no_type &&
+         !search.tree.class_of(root_position).multi_parent;
+}
+
 std::optional<Picks> settle_variant(Attempt& attempt, const Variant& variant) {
   if (variant.is_task && attempt.search.context.spanning.level == no_type)
     return settle_task(attempt, variant.top.entries.front());
@@ -26,6 +33,7 @@ std::optional<Placement> run_tries(Search& search, const Availability& availabil
         if (which == Try::assignment && !variant.has_competition) continue;
         if (!finder.is_worth_trying(variant, which)) continue;
         Attempt attempt(search, availability, finder, which, variant.entry_count);
+        attempt.takes_any = search.wants_any && fits_by_count(search, variant);
         const std::optional<Picks> picks = settle_variant(attempt, variant);
         if (!picks) continue;
         if (auto placement = make_placement(attempt, *picks)) return placement;

@@ -98,7 +98,7 @@ void Cluster::release(JobId job) {
   require_booked(ledger(), job);
   const State::Beside others = state_->beside(job);
   state_->ledger.cancel(job);
-  state_->matcher.note_released(job);
+  state_->matcher.note_released(ledger(), job);
   state_->reservations.erase(job);
   state_->hand_on(job, others);
 }
@@ -108,10 +108,8 @@ bool Cluster::release_part(JobId job, std::span<const TreePosition> tops, bool w
   const State::Beside others = state_->beside(job);
   const bool is_live = with_subtrees ? state_->ledger.release_subtrees(job, tops)
                                      : state_->ledger.release_positions(job, tops);
-  if (!is_live) {
-    state_->matcher.note_released(job);
-    state_->reservations.erase(job);
-  }
+  state_->matcher.note_released(ledger(), job);
+  if (!is_live) state_->reservations.erase(job);
   state_->hand_on(job, others);
   return is_live;
 }

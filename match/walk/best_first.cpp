@@ -1,9 +1,32 @@
 #include "match/walk/best_first.hpp"
 
 #include "match/walk/depth_first.hpp"
+#include "match/walk/exact_kind.hpp"
 
 namespace canopy {
 namespace {
+
+// Counting alone gives no useful bound for two kinds of slot: one with a range, where a booking can
+// make a host's slot smaller and so better, and one that sums the keys of ranked nodes. For those,
+// the best key that each host has given is remembered. Returns null for other entries.
+SubtreeMemo<Key>* best_keys_for(Attempt& attempt, Pruner& pruner, const CandidateQuery& query) {
+  const Entry& slot = *query.entry;
+  const auto has_range = [](const Entry& inner) { return !inner.count.is_fixed(); };
+  const auto hosts_above_nodes = [&] {
+    return std::ranges::any_of(slot.fitted_classes(attempt.tree), [&](const SubtreeClass& subtree) {
+      return subtree.has_nodes && slot.fit(subtree).role == Role::wanted;
+    });
+  };
+  const bool is_needed = slot.is_slot && (attempt.ranker.traits().ranks_nodes
+                                              ? hosts_above_nodes()
+                                              : std::ranges::any_of(slot.with.entries, has_range));
+  auto kind = is_needed ? exact_kind(attempt, query) : std::nullopt;
+  if (!kind) return nullptr;
+  // Inside a node that is admitted, a constraint can bar only GPUs.
+  const NodeMask& node_mask = attempt.search.context.node_mask;
+  if (node_mask.closes_gpus() || hosts_above_nodes()) node_mask.append_key(*kind);
+  return &pruner.memo<Key>(std::move(*kind));
+}
 
 // A heap holds blocks and vertices under a bound on their keys, and candidates under their own.
 // When a candidate is on top, nothing unseen can beat it. Ties go by position, as in a full walk.
@@ -17,7 +40,8 @@ class BestFirst {
         cache_(cache),
         query_(query),
         entry_(*query.entry),
-        visitor_(attempt, pruner, {&query, 1}) {
+        visitor_(attempt, pruner, {&query, 1}),
+        best_keys_(best_keys_for(attempt, pruner, query)) {
     heap_.reserve(2 * block_width);
   }
 
@@ -57,7 +81,8 @@ class BestFirst {
     }
   };
 
-  void push(const Item& item) {
+  void push(Item item) {
+    if (entry_.ranks_by_runs) item.key = ranker_.key_of_run(entry_, item.key);
     if (item.key == worst_key) return;
     heap_.push_back(item);
     std::push_heap(heap_.begin(), heap_.end(), std::greater{});
@@ -75,8 +100,20 @@ class BestFirst {
     return bound;
   }
 
+  Key known_bound(BlockId block) const {
+    if (!best_keys_) return cache_.bound(block);
+    const Key* known = best_keys_->find(block);
+    return known ? *known : unknown_key;
+  }
+  void keep_bound(BlockId block, Key bound) {
+    if (best_keys_)
+      best_keys_->keep(block, bound);
+    else
+      cache_.set_bound(block, bound);
+  }
+
   Key block_bound(BlockId block) {
-    const Key known = cache_.bound(block);
+    const Key known = known_bound(block);
     if (known != unknown_key) return known;
     if (keeps_node_keys_) return best_node_key(block);
     return pruner_.key_floors().of_entry(ranker_.job(), attempt_.search.context.policy, entry_,
@@ -92,7 +129,7 @@ class BestFirst {
       while (members != 0)
         bound = std::min(bound, lasting_key(tree_.member(block, pop_lowest(members))));
     }
-    cache_.set_bound(block, bound);
+    keep_bound(block, bound);
     return bound;
   }
   bool has_lasting_key(const SubtreeClass& subtree) const {
@@ -123,9 +160,9 @@ class BestFirst {
     // On the idle machine, a bound that is known can hardly be bettered.
     const bool learns = !pruner_.is_for_later() || block_bound(block) == unknown_key;
     const bool renews_bound =
-        learns && cache_.bounds_last() && !(keeps_node_keys_ && cache_.bound(block) != unknown_key);
+        learns && cache_.bounds_last() && !(keeps_node_keys_ && known_bound(block) != unknown_key);
     const Mask unpruned = renews_bound ? cache_.unpruned(entry_, block) : eligible;
-    if (eligible == 0 && unpruned != 0 && cache_.bound(block) != unknown_key) return;
+    if (eligible == 0 && unpruned != 0 && known_bound(block) != unknown_key) return;
     // For a new kind of request, most of the best blocks are full, which the heap is slow to find.
     const bool is_new = cache_.is_new();
     Ranker::SiblingKeys keys(ranker_);
@@ -144,7 +181,7 @@ class BestFirst {
         bound = std::min(bound, key);
       }
     }
-    if (renews_bound) cache_.set_bound(block, bound);
+    if (renews_bound) keep_bound(block, bound);
   }
 
   bool is_ancestor(TreePosition position) const {
@@ -164,6 +201,8 @@ class BestFirst {
 
   // For a slot, or under a policy that ranks nodes. Any other vertex has a key of its own.
   Key vertex_bound(TreePosition position) {
+    if (best_keys_)
+      if (const Key* known = best_keys_->find(tree_.block_bit(position))) return *known;
     if (ranks_nodes_) {
       // What lies in a node that has nodes in it can change its key unseen.
       const bool has_own_key = tree_.type(position) == attempt_.search.node_type;
@@ -198,6 +237,8 @@ class BestFirst {
       visitor_.descend(position);
     else
       examine(attempt_, query_, position);
+    if (best_keys_ && (!ranks_nodes_ || ranker_.node_at(position) == nowhere))
+      best_keys_->keep(tree_.block_bit(position), best_key_of(std::span(found).subspan(known)));
     if (found.size() == known) pruner_.note_nothing_at(entry_, position);
     for (std::uint32_t i = known; i < found.size(); ++i)
       push({found[i].key, position, Kind::candidate, i});
@@ -211,6 +252,7 @@ class BestFirst {
   const CandidateQuery& query_;
   const Entry& entry_;
   DepthFirstVisitor visitor_;
+  SubtreeMemo<Key>* const best_keys_;
   const bool ranks_nodes_ = ranker_.traits().ranks_nodes;
   const bool bounds_hosts_ = entry_.is_slot && !ranks_nodes_;
   // Other keys cost less to work out again than to keep.

@@ -65,6 +65,24 @@ class DepthFirstVisitor {
     return progress.wants_more(attempt_, queries_);
   }
 
+  // Adds all candidates at or beneath the position.
+  void visit_all(TreePosition position) {
+    QuotaProgress progress(attempt_, queries_, false);
+    visit(position, progress);
+  }
+
+  // Returns what `summarize` makes of those of a single query, and keeps none of them.
+  template <class Summarize>
+  auto sum_up(TreePosition position, Summarize summarize) {
+    const std::size_t picks_before = attempt_.scratch.picks.size();
+    std::vector<Candidate>& found = attempt_.found(*queries_.front().entry);
+    visit_all(position);
+    auto summary = summarize(found);
+    found.clear();
+    attempt_.scratch.picks.resize(picks_before);
+    return summary;
+  }
+
   bool may_enter(const Entry& entry, TreePosition position) {
     const bool passes = has_room(entry, position) && attempt_.allows(entry, position);
     attempt_.search.effort.fitted += passes ? 1 : 0;

@@ -1,5 +1,7 @@
 #include "match/walk/pruner.hpp"
 
+#include "match/walk/exact_kind.hpp"
+
 namespace canopy {
 
 Mask Pruner::eligible(const Entry& entry, BlockId block) const {
@@ -23,8 +25,12 @@ Mask Pruner::eligible(const Entry& entry, BlockId block) const {
 
 PruneCache& Pruner::open_cache(const Entry& entry) {
   const bool is_idle = !availability_.window() || is_for_later();
-  PruneCache& cache = caches_.prune_cache(context_.ledger, entry, is_idle,
-                                          context_.policy.key_traits().keys_follow);
+  const auto of_kind = [&](const std::string& kind) -> PruneCache& {
+    return caches_.prune_cache(context_.ledger, kind, is_idle,
+                               context_.policy.key_traits().keys_follow);
+  };
+  PruneCache& cache = context_.options.mhz ? of_kind(entry.signature + options_kind(context_))
+                                           : of_kind(entry.signature);
   open_caches_.emplace_back(&entry, &cache);
   return cache;
 }

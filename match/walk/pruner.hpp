@@ -50,8 +50,9 @@ class Pruner {
   }
 
   KeyFloors& key_floors() { return caches_.key_floors(); }
-  RegionSupplies& region_supplies(const std::string& kind) {
-    return caches_.region_supplies(context_.ledger, kind, !availability_.window());
+  template <class Result>
+  SubtreeMemo<Result>& memo(std::string kind) {
+    return caches_.memo<Result>(context_.ledger, std::move(kind), availability_.window());
   }
 
   bool is_large(TreePosition scope) const {

@@ -1,17 +1,19 @@
 // All that the fast walk keeps between matches. None of it changes an answer, so any of it can go.
 #pragma once
 
+#include <memory>
 #include <string>
+#include <typeinfo>
 #include <unordered_map>
 
 #include "match/walk/freed_nodes.hpp"
 #include "match/walk/key_floors.hpp"
 #include "match/walk/payoff.hpp"
 #include "match/walk/prune_cache.hpp"
-#include "match/walk/region_supplies.hpp"
 #include "match/walk/room_samples.hpp"
 #include "match/walk/start_floors.hpp"
 #include "match/walk/start_time_index.hpp"
+#include "match/walk/subtree_memo.hpp"
 
 namespace canopy {
 
@@ -24,16 +26,25 @@ class SearchCaches {
   }
 
   // What these return is up to date.
-  PruneCache& prune_cache(const Ledger& ledger, const Entry& entry, bool is_idle,
+  PruneCache& prune_cache(const Ledger& ledger, const std::string& kind, bool is_idle,
                           KeysFollow keys_follow) {
-    return up_to_date(prune_caches_[is_idle]
-                          .try_emplace(entry.signature, ledger, is_idle, keys_follow)
-                          .first->second,
-                      ledger);
+    note_use();
+    PruneCache& cache =
+        prune_caches_[is_idle].try_emplace(kind, ledger, is_idle, keys_follow).first->second;
+    cache.catch_up(ledger);
+    return cache;
   }
 
-  RegionSupplies& region_supplies(const Ledger& ledger, const std::string& kind, bool is_idle) {
-    return up_to_date(region_supplies_.try_emplace(kind, ledger, is_idle).first->second, ledger);
+  // `kind` must tell all that the results depend on, but for the bookings and the window's times.
+  template <class Result>
+  SubtreeMemo<Result>& memo(const Ledger& ledger, std::string kind, const MatchWindow& window) {
+    std::unique_ptr<Memo>& memo = memos_[std::move(kind.append(typeid(Result).name()))];
+    has_grown_ |= !memo;
+    note_use();
+    if (!memo) memo = std::make_unique<SubtreeMemo<Result>>(ledger);
+    reserved_.catch_up(ledger);
+    memo->open(ledger, window, reserved_);
+    return static_cast<SubtreeMemo<Result>&>(*memo);
   }
 
   StartFloors& start_floors(const Ledger& ledger) {
@@ -91,7 +102,17 @@ class SearchCaches {
 
   void forget_keys() {
     for (auto& [signature, each] : prune_caches_[0]) each.forget_bounds();
-    region_supplies_.clear();
+    memos_.clear();
+  }
+
+  // The same if only these nodes have new keys.
+  void forget_keys_of(const Tree& tree, std::span<const TreePosition> nodes) {
+    for (const TreePosition node : nodes)
+      for (TreePosition above = node; above != nowhere; above = tree.parent(above)) {
+        const BlockBit at = tree.block_bit(above);
+        for (auto& [kind, each] : prune_caches_[0]) each.set_bound(at.block, unknown_key);
+        for (auto& [kind, each] : memos_) each->forget(at.block, at.mask());
+      }
   }
 
   // What is known to be full holds on, since the journal tells of the change. A signature names
@@ -108,12 +129,9 @@ class SearchCaches {
 
  private:
   // These caches grow as they are used, and are weighed now and then.
-  template <class Cache>
-  Cache& up_to_date(Cache& cache, const Ledger& ledger) {
+  void note_use() {
     constexpr unsigned uses_between_trims = 64;
     has_grown_ |= ++uses_ % uses_between_trims == 0;
-    cache.catch_up(ledger);
-    return cache;
   }
 
   void drop_room_samples() {
@@ -123,7 +141,8 @@ class SearchCaches {
 
   void forget_kinds() {
     for (auto& by_kind : prune_caches_) by_kind.clear();
-    region_supplies_.clear();
+    memos_.clear();
+    reserved_ = {};
     start_times_.clear();
     start_floors_ = {};
   }
@@ -135,17 +154,19 @@ class SearchCaches {
     for (const auto& by_kind : prune_caches_)
       for (const auto& [signature, each] : by_kind) bytes += each.bytes();
     for (const auto& [signature, each] : start_times_) bytes += each.bytes();
-    for (const auto& [kind, each] : region_supplies_) bytes += each.bytes();
-    if (bytes > base_bytes + bytes_per_position * tree.size() ||
-        prune_caches_[0].size() + prune_caches_[1].size() + region_supplies_.size() +
-                start_times_.size() >
-            most_kinds)
-      forget_kinds();
+    const std::size_t budget = base_bytes + bytes_per_position * tree.size();
+    if (bytes > budget ||
+        prune_caches_[0].size() + prune_caches_[1].size() + start_times_.size() > most_kinds)
+      return forget_kinds();
+    // Each constraint has memos of its own, and a stream of new ones must not cost all the rest.
+    for (const auto& [kind, each] : memos_) bytes += kind.size() + each->bytes();
+    if (bytes > budget || memos_.size() > most_kinds) memos_.clear();
   }
 
   std::unordered_map<std::string, PruneCache> prune_caches_[2];  // by is_idle
   std::unordered_map<std::string, StartTimeIndex> start_times_;
-  std::unordered_map<std::string, RegionSupplies> region_supplies_;
+  std::unordered_map<std::string, std::unique_ptr<Memo>> memos_;
+  ReservedSubtrees reserved_;
   StartFloors start_floors_;
   KeyFloors key_floors_;
   std::optional<FreedNodes> freed_nodes_;

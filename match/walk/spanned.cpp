@@ -3,27 +3,38 @@
 #include "match/rules/bundles.hpp"
 #include "match/rules/topology.hpp"
 #include "match/walk/depth_first.hpp"
+#include "match/walk/exact_kind.hpp"
 
 namespace canopy {
 namespace {
+
+// The weight of all candidates in a subtree, and the lowest of their keys.
+struct Supply {
+  Amount weight = 0;
+  Key best_key = worst_key;
+};
+
+Supply supply_among(std::span<const Candidate> candidates) {
+  return {weight_of(candidates), best_key_of(candidates)};
+}
 
 // A summary is one candidate that stands for all those at or beneath its position, which lie in one
 // region. It has their best key and their whole weight.
 class SpannedSearch {
  public:
-  SpannedSearch(Attempt& attempt, Pruner& pruner, RegionSupplies& supplies,
+  SpannedSearch(Attempt& attempt, Pruner& pruner, SubtreeMemo<Supply>& supplies,
                 const CandidateQuery& query)
       : attempt_(attempt),
         tree_(attempt.tree),
         spanning_(attempt.search.context.spanning),
         pruner_(pruner),
         supplies_(supplies),
-        query_(query),
         entry_(*query.entry),
         visitor_(attempt, pruner, {&query, 1}) {}
 
   void run() {
     summarize_beneath(nowhere);
+    if (entry_.ranks_by_runs) attempt_.ranker.rank_by_runs(entry_, summaries_);
     rank(entry_, summaries_);
     choose_regions(tree_, entry_, spanning_, summaries_,
                    [&](std::span<const Candidate> chosen) -> std::vector<Candidate>& {
@@ -51,21 +62,10 @@ class SpannedSearch {
   }
 
   void summarize(TreePosition top) {
-    const auto supply = supplies_.find_or_count(tree_, top, pruner_.availability().window(),
-                                                [&] { return count(top); });
+    const Supply& supply = supplies_.find_or_count(
+        tree_.block_bit(top), [&] { return visitor_.sum_up(top, supply_among); });
     if (supply.best_key != worst_key)
       summaries_.push_back({supply.best_key, supply.weight, top, Picks::none});
-  }
-
-  RegionSupplies::Supply count(TreePosition top) {
-    const std::size_t picks_before = attempt_.scratch.picks.size();
-    visit(top);
-    std::vector<Candidate>& found = attempt_.found(entry_);
-    RegionSupplies::Supply supply{weight_of(found)};
-    for (const Candidate& each : found) supply.best_key = std::min(supply.best_key, each.key);
-    found.clear();
-    attempt_.scratch.picks.resize(picks_before);
-    return supply;
   }
 
   // In tree order, since that breaks ties.
@@ -73,22 +73,18 @@ class SpannedSearch {
     std::vector<TreePosition> tops(summaries.size());
     std::ranges::transform(summaries, tops.begin(), &Candidate::position);
     std::ranges::sort(tops);
-    attempt_.found(entry_).clear();
-    for (const TreePosition top : tops) visit(top);
-    return attempt_.found(entry_);
-  }
-
-  void visit(TreePosition top) {
-    QuotaProgress progress(attempt_, {&query_, 1}, false);
-    visitor_.visit(top, progress);
+    std::vector<Candidate>& found = attempt_.found(entry_);
+    found.clear();
+    for (const TreePosition top : tops) visitor_.visit_all(top);
+    if (entry_.ranks_by_runs) attempt_.ranker.rank_by_runs(entry_, found);
+    return found;
   }
 
   Attempt& attempt_;
   const Tree& tree_;
   const Spanning& spanning_;
   Pruner& pruner_;
-  RegionSupplies& supplies_;
-  const CandidateQuery& query_;
+  SubtreeMemo<Supply>& supplies_;
   const Entry& entry_;
   DepthFirstVisitor visitor_;
   std::vector<Candidate> summaries_;
@@ -96,9 +92,20 @@ class SpannedSearch {
 
 }  // namespace
 
-void find_spanned(Attempt& attempt, Pruner& pruner, RegionSupplies& supplies,
-                  const CandidateQuery& query) {
-  SpannedSearch(attempt, pruner, supplies, query).run();
+bool find_spanned(Attempt& attempt, Pruner& pruner, const CandidateQuery& query) {
+  const SearchContext& context = attempt.search.context;
+  const auto holds_the_level = [&](const SubtreeClass& subtree) {
+    return subtree.type == attempt.search.node_type && subtree.total_index(context.spanning.level);
+  };
+  // A region inside a node has the node's key, which moves with what is booked beside the region.
+  if (attempt.ranker.traits().keys_follow != KeysFollow::nothing &&
+      std::ranges::any_of(attempt.tree.families(), holds_the_level))
+    return false;
+  auto kind = exact_kind(attempt, query);
+  if (!kind) return false;
+  context.node_mask.append_key(*kind);
+  SpannedSearch(attempt, pruner, pruner.memo<Supply>(std::move(*kind)), query).run();
+  return true;
 }
 
 }  // namespace canopy

@@ -7,7 +7,7 @@
 namespace canopy {
 
 // Leaves in Attempt::found those of the entry's candidates that arrange_for_span() can choose.
-void find_spanned(Attempt& attempt, Pruner& pruner, RegionSupplies& supplies,
-                  const CandidateQuery& query);
+// Returns false, and does nothing, if the supplies of the regions cannot be remembered.
+bool find_spanned(Attempt& attempt, Pruner& pruner, const CandidateQuery& query);
 
 }  // namespace canopy

@@ -3,6 +3,7 @@
 #include "match/rules/covering.hpp"
 #include "match/walk/best_first.hpp"
 #include "match/walk/depth_first.hpp"
+#include "match/walk/runs.hpp"
 #include "match/walk/spanned.hpp"
 
 namespace canopy {
@@ -81,10 +82,9 @@ bool Walk::find_beneath(Attempt& attempt, Queries queries, TreePosition scope) {
 void Walk::find_alone(Attempt& attempt, const CandidateQuery& query, TreePosition scope) {
   const Entry& entry = *query.entry;
   PruneCache* cache = pruner_.use_cache(entry, scope);
-  if (query.is_spanned && !entry.is_rescored)
-    if (const auto kind = RegionSupplies::kind_of(attempt, entry))
-      return find_spanned(attempt, pruner_, pruner_.region_supplies(*kind), query);
   if (query.takes_any) return find_any(attempt, query, scope);
+  if (entry.ranks_by_runs) return find_by_runs(attempt, *cache, query);
+  if (query.is_spanned && find_spanned(attempt, pruner_, query)) return;
   const bool wants_the_best_few = !query.stops_early && query.quota.is_limited();
   const bool backwards =
       query.stops_early || attempt.ranker.traits().id_order == IdOrder::high_first;
@@ -102,6 +102,17 @@ void Walk::find_alone(Attempt& attempt, const CandidateQuery& query, TreePositio
     find_deep_leaves(attempt, query, scope, backwards);
   else
     DepthFirstVisitor(attempt, pruner_, {&query, 1}).descend(scope);
+}
+
+// Once the runs are known, the best few candidates are found as under any other policy.
+void Walk::find_by_runs(Attempt& attempt, PruneCache& cache, const CandidateQuery& query) {
+  if (!query.entry->draws_parts && note_all_keys(attempt, pruner_, query)) {
+    if (!query.is_spanned)
+      return find_best_first(attempt, pruner_, cache, {query.entry, best_few(*query.entry)},
+                             nowhere);
+    if (find_spanned(attempt, pruner_, query)) return;
+  }
+  DepthFirstVisitor(attempt, pruner_, {&query, 1}).descend(nowhere);
 }
 
 // The best few cores of a node are among the best few of each of its sockets.
@@ -168,8 +179,7 @@ void Walk::find_any(Attempt& attempt, const CandidateQuery& query, TreePosition 
 }
 
 void Walk::find_in_node(Attempt& attempt, const CandidateQuery& query, TreePosition node) {
-  QuotaProgress progress(attempt, {&query, 1}, false);
-  DepthFirstVisitor(attempt, pruner_, {&query, 1}).visit(node, progress);
+  DepthFirstVisitor(attempt, pruner_, {&query, 1}).visit_all(node);
 }
 
 // For like leaves in a node, the masks that the estimate counts are all that can bar one, or a slot

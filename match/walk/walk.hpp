@@ -28,6 +28,7 @@ class Walk final : public CandidateFinder {
 
  private:
   void find_alone(Attempt& attempt, const CandidateQuery& query, TreePosition scope);
+  void find_by_runs(Attempt& attempt, PruneCache& cache, const CandidateQuery& query);
   void find_leaves(Attempt& attempt, const CandidateQuery& query, TreePosition parent,
                    bool backwards);
   void find_bare(Attempt& attempt, const CandidateQuery& query, TreePosition parent);
