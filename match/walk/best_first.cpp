@@ -6,9 +6,10 @@
 namespace canopy {
 namespace {
 
-// Counting alone gives no useful bound for two kinds of slot: one with a range, where a booking can
-// make a host's slot smaller and so better, and one that sums the keys of ranked nodes. For those,
-// the best key that each host has given is remembered. Returns null for other entries.
+// For some slots, counting gives no useful bound: a booking can make one with a range smaller and
+// so better, a count knows nothing of choices and competition, and it knows no keys of ranked
+// nodes. For those, the best key that each host has given is remembered. Returns null for other
+// entries.
 SubtreeMemo<Key>* best_keys_for(Attempt& attempt, Pruner& pruner, const CandidateQuery& query) {
   const Entry& slot = *query.entry;
   const auto has_range = [](const Entry& inner) { return !inner.count.is_fixed(); };
@@ -17,9 +18,12 @@ SubtreeMemo<Key>* best_keys_for(Attempt& attempt, Pruner& pruner, const Candidat
       return subtree.has_nodes && slot.fit(subtree).role == Role::wanted;
     });
   };
-  const bool is_needed = slot.is_slot && (attempt.ranker.traits().ranks_nodes
-                                              ? hosts_above_nodes()
-                                              : std::ranges::any_of(slot.with.entries, has_range));
+  const auto is_hard_to_count = [&] {
+    return slot.is_or_slot() || slot.with.competes ||
+           std::ranges::any_of(slot.with.entries, has_range);
+  };
+  const bool is_needed = slot.is_slot && (attempt.ranker.traits().ranks_nodes ? hosts_above_nodes()
+                                                                              : is_hard_to_count());
   auto kind = is_needed ? exact_kind(attempt, query) : std::nullopt;
   if (!kind) return nullptr;
   // Inside a node that is admitted, a constraint can bar only GPUs.
@@ -195,8 +199,17 @@ class BestFirst {
   bool enters(TreePosition position) {
     ++attempt_.search.effort.entered;
     if (visitor_.may_enter(entry_, position)) return true;
-    pruner_.note_nothing_at(entry_, position);
+    note_nothing_at(position);
     return false;
+  }
+
+  // Where keys are kept, only this would raise a bound that rests on a node which is full.
+  void note_nothing_at(TreePosition position) {
+    pruner_.note_nothing_at(entry_, position);
+    const BlockBit at = tree_.block_bit(position);
+    if (keeps_node_keys_ && (cache_.pruned(at.block) & at.mask()) != 0)
+      for (; position != nowhere; position = tree_.parent(position))
+        cache_.set_bound(tree_.block_bit(position).block, unknown_key);
   }
 
   // For a slot, or under a policy that ranks nodes. Any other vertex has a key of its own.
@@ -239,7 +252,7 @@ class BestFirst {
       examine(attempt_, query_, position);
     if (best_keys_ && (!ranks_nodes_ || ranker_.node_at(position) == nowhere))
       best_keys_->keep(tree_.block_bit(position), best_key_of(std::span(found).subspan(known)));
-    if (found.size() == known) pruner_.note_nothing_at(entry_, position);
+    if (found.size() == known) note_nothing_at(position);
     for (std::uint32_t i = known; i < found.size(); ++i)
       push({found[i].key, position, Kind::candidate, i});
   }

@@ -3,6 +3,23 @@
 #include <fmt/core.h>
 
 namespace canopy {
+namespace {
+
+bool offers_choices(const Entry& entry) { return entry.is_or_slot() || entry.with.competes; }
+
+// The signature leaves out what only an exact count depends on.
+void append_details(const Entry& entry, std::string& kind) {
+  kind += fmt::format("({:d}{:d}{:d} {}", entry.gathers, entry.is_wide, entry.descends,
+                      entry.most_per_host);
+  for (const Alternative& shape : entry.alternatives) {
+    for (const Alternative::Requirement& part : shape.requirements)
+      kind += fmt::format(" {}={}*{}", part.entry, part.count.text(), part.per_count);
+    kind += '|';
+  }
+  kind += ')';
+}
+
+}  // namespace
 
 std::string options_kind(const SearchContext& context) {
   const auto& mhz = context.options.mhz;
@@ -13,30 +30,28 @@ std::optional<std::string> exact_kind(const Attempt& attempt, const CandidateQue
   const Entry& entry = *query.entry;
   const SearchContext& context = attempt.search.context;
   const MatchWindow& window = attempt.eligibility.availability().window();
-  const KeysFollow keys_follow = attempt.ranker.traits().keys_follow;
-  const bool keys_last =
-      keys_follow == KeysFollow::nothing || (keys_follow == KeysFollow::own_bookings && window);
-  if (!keys_last || (window && window->start != context.ledger.now()) ||
-      !attempt.is_unencumbered() || query.only_counts || !query.caps.empty() ||
-      entry.is_or_slot() || entry.with.competes)
+  if (attempt.ranker.traits().keys_follow == KeysFollow::anything ||
+      (window && window->start != context.ledger.now()) || !attempt.is_unencumbered() ||
+      query.only_counts || !query.caps.empty())
     return std::nullopt;
 
-  // The signature leaves out what only an exact count depends on.
-  std::string kind =
-      fmt::format("{}{} {} {} {} {}", entry.signature, options_kind(context), int(attempt.which),
-                  window.has_value(), entry.is_wide, entry.most_per_host);
+  std::string kind = fmt::format("{}{} {} {}", entry.signature, options_kind(context),
+                                 int(attempt.which), window.has_value());
   if (entry.is_slot && std::ranges::any_of(entry.with.entries, &Entry::draws_parts))
     kind += fmt::format(" {}", entry.target);
-  bool follows_bookings = true;
+  append_details(entry, kind);
+  bool has_choices = offers_choices(entry), has_unlike_vertices = false;
   for_each_entry(entry.with, [&](const Entry& inner) {
-    // The look order moves without a booking, and decides among inner vertices of unlike sizes.
-    follows_bookings &= !inner.is_or_slot() && !inner.with.competes &&
-                        (inner.is_uniform() || inner.takes_leaves ||
-                         (inner.draws_parts && inner.with.entries.empty() && !inner.descends));
-    kind += fmt::format("({} {} {} {} {})", inner.count.text(), inner.gathers, inner.is_wide,
-                        inner.descends, inner.most_per_host);
+    has_choices |= offers_choices(inner);
+    has_unlike_vertices |= !inner.is_uniform() && !inner.takes_leaves &&
+                           !(inner.draws_parts && inner.with.entries.empty() && !inner.descends);
+    kind += inner.count.text();
+    append_details(inner, kind);
   });
-  return follows_bookings ? std::optional(std::move(kind)) : std::nullopt;
+  // The look order moves without a booking, and an assignment can give up half way.
+  const bool may_vary = (attempt.look_order && (has_choices || has_unlike_vertices)) ||
+                        (attempt.which == Try::assignment && has_choices);
+  return may_vary ? std::nullopt : std::optional(std::move(kind));
 }
 
 }  // namespace canopy
