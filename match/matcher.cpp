@@ -52,6 +52,7 @@ struct Matcher::State {
       Search search = caches.start_search(context);
       search.wants_any = wants_any;
       auto found = Walk(search, caches, window).place(*request.resources);
+      effort = search.effort;
       if (!found) throw_if_unsure(search);
       return found;
     });

@@ -185,7 +185,9 @@ void Timeline::merge_children(std::size_t left) {
 }
 
 void Timeline::rebalance_root() {
-  if (empty()) {
+  // Room for a booking or two stays, since a vertex that has had a job is likely to get another.
+  constexpr std::size_t rows_kept = 4;
+  if (empty() && capacity_ > rows_kept) {
     cells_.reset();
     capacity_ = 0;
   } else if (rows_ > max_rows()) {

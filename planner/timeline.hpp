@@ -15,7 +15,7 @@ namespace canopy {
 
 // A timeline knows no capacities, so like vertices can share theirs and a capacity can fall below
 // what is booked. Every span of amounts has one element a column. Updates and window queries take
-// logarithmic time in the number of steps, and an empty timeline owns no heap memory.
+// logarithmic time in the number of steps, and a new timeline owns no heap memory.
 class Timeline {
  public:
   // The most that a column may hold at any moment.

@@ -67,6 +67,7 @@ struct Placement {
 struct Effort {
   std::size_t entered = 0;  // vertices that the last search looked at
   std::size_t fitted = 0;   // those that passed
+  std::size_t weighed = 0;  // siblings that it compared by their keys, or by bounds on them
 };
 
 // Makes the claims of a plan from claims in any order: adds the ancestors as shared, merges the

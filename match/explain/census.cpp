@@ -94,7 +94,8 @@ class CensusTaker {
                   .fitting = all.fitting,
                   .counts_hosts = subject_.is_slot,
                   .reasons = std::move(all.reasons),
-                  .missing_type = std::string(missing_type_)};
+                  .missing_type = std::string(missing_type_),
+                  .examined = examined_};
     if (all.candidates > 0) census.type = all.type == no_type ? "host" : graph_.type_name(all.type);
     if (subject_.is_uniform())
       census.needed = capped_product(is_inner(subject_) ? top_.least : 1, subject_.fewest());
@@ -154,6 +155,7 @@ class CensusTaker {
   }
 
   Judgement judge(TreePosition position, Blockers blockers) {
+    ++examined_;
     const auto blocked = [position](Cause cause, TreePosition culprit) {
       return Finding{cause, culprit == position ? Where::itself : Where::above, culprit};
     };
@@ -257,6 +259,7 @@ class CensusTaker {
   std::map<VertexId, Judgement> aliases_;
   const std::string_view missing_type_;
   SubtreeMemo<Tally>* const tallies_;  // null if none can be kept
+  std::size_t examined_ = 0;
 };
 
 // Null for a job that begins later, and where a vertex could count in two subtrees.

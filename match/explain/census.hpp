@@ -46,6 +46,7 @@ struct Census {
   Amount needed = 0;            // candidates, or slots; 0 if that depends on the candidates' sizes
   std::vector<Reason> reasons;  // by cause, the largest count first
   std::string missing_type;     // one that the request names and the machine lacks
+  std::size_t examined = 0;     // candidates that had to be looked at
 };
 
 // For the job's window from its first possible start. Of several top entries it takes the one that

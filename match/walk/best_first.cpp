@@ -169,6 +169,7 @@ class BestFirst {
     if (eligible == 0 && unpruned != 0 && known_bound(block) != unknown_key) return;
     // For a new kind of request, most of the best blocks are full, which the heap is slow to find.
     const bool is_new = cache_.is_new();
+    attempt_.search.effort.weighed += std::popcount(unpruned);
     Ranker::SiblingKeys keys(ranker_);
     Key bound = worst_key;
     for (Mask left = unpruned; left != 0;) {

@@ -101,6 +101,8 @@ bool find_spanned(Attempt& attempt, Pruner& pruner, const CandidateQuery& query)
   if (attempt.ranker.traits().keys_follow != KeysFollow::nothing &&
       std::ranges::any_of(attempt.tree.families(), holds_the_level))
     return false;
+  // An or-slot can need more candidates than it takes, which the chosen regions may not have.
+  if (query.entry->is_or_slot()) return false;
   auto kind = exact_kind(attempt, query);
   if (!kind) return false;
   context.node_mask.append_key(*kind);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "resource/graph_builder.hpp"
 #include "t/complaint.hpp"
 #include "t/match/four_nodes.hpp"
 
@@ -58,6 +59,26 @@ TEST_F(Find, LooksOnlyAtWhatEarlierTermsLeaveOpen) {
 
   EXPECT_EQ(find(expression), "node1 cluster0");
   EXPECT_EQ(find_vertices(ledger, filters, expression).examined, 2);  // one vertex and one job
+}
+
+TEST_F(Find, SeesThePropertiesOfALargeMachineAsTheyChange) {
+  GraphBuilder builder;
+  const SubsystemId subsystem = builder.subsystem("containment");
+  const VertexId root = builder.add_vertex(builder.kind({builder.type("cluster"), "cluster"}), 0);
+  builder.set_root(subsystem, root);
+  for (int id = 0; id < 100; ++id) {
+    const VertexId node = builder.add_vertex(builder.kind({builder.type("node"), "node"}), id);
+    builder.add_edge(subsystem, root, node);
+    if (id % 40 == 0) builder.set_properties(node, {{"row", std::to_string(id / 80)}});
+  }
+  ledger = Ledger(std::move(builder).build(), subsystem);
+
+  EXPECT_EQ(find("property=ROW"), "node0 node40 node80 cluster0");
+  EXPECT_EQ(find("property=row=0"), "node0 node40 cluster0");
+  ledger.set_property(vertex("node0"), "row", "1");
+  ledger.set_property(vertex("node7"), "row", "0");
+  EXPECT_EQ(find("property=row=0"), "node7 node40 cluster0");
+  EXPECT_LE(find_vertices(ledger, filters, "property=row=1").examined, 3);
 }
 
 TEST_F(Find, TakesMoreNamesThanTheMachineHasVertices) {

@@ -85,6 +85,23 @@ TEST(DvfsPolicy, PrefersANodeThatCanReachTheTargetAndThenTheClosestFrequency) {
   EXPECT_THAT(cluster.policy_state(), testing::Contains(PolicyFact{"last-mhz", {}, {node1, 2400}}));
 }
 
+TEST(DvfsPolicy, DropsAJobsFrequencyFromANodeThatItGivesBack) {
+  TestCluster cluster({.nodes = 2}, "dvfs");
+  for (const int node : {0, 1}) set(cluster, node, "max_mhz", "3000");
+  const auto at = [&](Amount mhz, Amount nodes) {
+    Jobspec jobspec = job({some("node", nodes, each_one("core"))});
+    jobspec.options.mhz = mhz;
+    return cluster.allocate(jobspec);
+  };
+  at(3000, 2);
+  at(1000, 2);
+  const TreePosition node1 = cluster.tree().position_of(cluster.at("/cluster0/node1"));
+  cluster.release_part(JobId{1}, {&node1, 1}, true);
+  cluster.release(JobId{2});
+
+  EXPECT_EQ(at(1000, 1), "node1/core0");
+}
+
 TEST(PolicyState, IsLeftAloneByAFailedOrDryMatch) {
   for (const char* policy : {"random", "dvfs", "continuous", "scattered"}) {
     TestCluster cluster({.nodes = 3}, policy);

@@ -2,6 +2,7 @@
 // machines and runs of every command. CANOPY_SEEDS=N runs more seeds than the default.
 #include <gtest/gtest.h>
 
+#include "match/explain/explanation.hpp"
 #include "match/schedule/verification.hpp"
 #include "resource/error.hpp"
 #include "resource/graft_builder.hpp"
@@ -94,6 +95,7 @@ class RandomRun {
     } catch (const VerificationError& error) {
       FAIL() << error.what() << "\n" << jobspec_text(jobspec) << describe_machine();
     }
+    if (dice_.one_in(6)) check_census();
     if (!placement) {
       ++outcomes_.refused;
       return;
@@ -103,6 +105,15 @@ class RandomRun {
       cluster_.note_shown(placement->plan);
     else
       cluster_.commit(jobspec, placement->plan);
+  }
+
+  // A copy remembers nothing, and so counts all candidates anew.
+  void check_census() {
+    const Jobspec jobspec = job(kinds_.front(), Duration{10 * dice_.from(1, 3)});
+    const auto census_of = [&](const TestCluster& cluster) {
+      return as_json({.census = cluster.census(cluster.request(jobspec))});
+    };
+    EXPECT_EQ(census_of(cluster_), census_of(TestCluster(cluster_))) << describe_machine();
   }
 
   std::string describe(const std::optional<Placement>& placement) const {
