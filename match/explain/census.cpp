@@ -58,6 +58,21 @@ Entry subject_of(const Tree& tree, const Entry& top) {
   return one_slot;
 }
 
+bool takes_unlike_sizes(const Entry& entry) {
+  return std::ranges::any_of(entry.with.entries, [](const Entry& inner) {
+    return inner.lightest != inner.heaviest || takes_unlike_sizes(inner);
+  });
+}
+
+// Whether any vertex in the subtree has children of one type and of several classes.
+bool has_unlike_siblings(const Tree& tree, const SubtreeClass& subtree) {
+  const auto type_of = [&](SubtreeClass::Part part) { return tree.class_of(part.subtree).type; };
+  return std::ranges::any_of(subtree.parts, [&](SubtreeClass::Part part) {
+    return std::ranges::count(subtree.parts, type_of(part), type_of) > 1 ||
+           has_unlike_siblings(tree, tree.class_of(part.subtree));
+  });
+}
+
 Window first_window(const Ledger& ledger, const Jobspec& jobspec) {
   return window_from(std::max(ledger.now(), jobspec.begin), jobspec.duration);
 }
@@ -193,15 +208,24 @@ class CensusTaker {
            (context_.ledger.planners().in_use(at.block) & at.mask()) == 0;
   }
 
-  // Candidates of one subtree class are alike in this, unless a vertex in them has two parents.
+  // Candidates of one subtree class are alike in this, unless a vertex in them has two parents. A
+  // class does not say in which order pools of unlike sizes lie, either, and that can decide.
   Judgement judge_size(TreePosition position) {
-    std::optional<Judgement>& known = sizes_[index_of(tree_.class_id(position))];
-    if (known && !tree_.class_of(position).multi_parent) return *known;
-    if (unconstrained_.fits(subject_, position)) return known.emplace();
-    if (subject_.with.entries.empty())
-      return known.emplace(Finding{Cause::too_small, Where::itself, position});
-    return known.emplace(Finding{Cause::too_small, Where::inside, nowhere,
-                                 unconstrained_.shortage(subject_, position)});
+    const SubtreeClass& subtree = tree_.class_of(position);
+    std::optional<Judgement>& known = sizes_[index_of(subtree.id)];
+    if (known) return *known;
+    const Judgement judgement = judge_own_size(position);
+    if (!subtree.multi_parent &&
+        !(takes_unlike_sizes(subject_) && has_unlike_siblings(tree_, subtree)))
+      known = judgement;
+    return judgement;
+  }
+
+  Judgement judge_own_size(TreePosition position) {
+    if (unconstrained_.fits(subject_, position)) return std::nullopt;
+    if (subject_.with.entries.empty()) return Finding{Cause::too_small, Where::itself, position};
+    return Finding{Cause::too_small, Where::inside, nowhere,
+                   unconstrained_.shortage(subject_, position)};
   }
 
   // A vertex with several parents counts once, by the route that comes closest to fitting.

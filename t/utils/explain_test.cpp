@@ -66,6 +66,20 @@ TEST_F(Explain, NamesWhatIsShortWhereTheTotalsAreEnough) {
               HasSubstr("4 nodes have too few free core where the request needs them"));
 }
 
+TEST_F(Explain, JudgesEachNodeWherePoolsOfUnlikeSizesLieInAnotherOrder) {
+  write("pools.yaml", R"(version: 1
+machine:
+  type: cluster
+  with:
+    - type: node
+      with: [{type: memory, size: 3}, {type: memory, size: 5}, {type: memory, size: 3}]
+    - type: node
+      with: [{type: memory, size: 3}, {type: memory, size: 3}, {type: memory, size: 5}]
+)");
+  EXPECT_THAT(run({"-L", "pools.yaml", "-P", "low"}, "explain --shape node/slot=2/memory=5").out,
+              StartsWith("Fits now. Needs 1 node, and 1 of 2 fits."));
+}
+
 TEST_F(Explain, CountsTheHostsOfASlot) {
   EXPECT_THAT(after("match allocate --shape slot=5/gpu --duration 9", "--shape slot=4/[core;gpu]"),
               StartsWith("Not now; fits at 9. Needs 4 slots, and 3 of 4 nodes have room for one."));
