@@ -21,6 +21,13 @@ class SiblingClaims {
   // What they take of a divisible pool.
   Amount parts_of(TreePosition pool) const { return empty() ? 0 : at(pool).parts; }
 
+  // Visits the positions that are claimed, and those above them.
+  template <class Visit>
+  void for_each_touched(Visit visit) const {
+    for (const auto& [position, marks] : marks_)
+      if (marks != Marks{}) visit(position);
+  }
+
   void add(const Tree& tree, const Pick& pick) {
     picks_.push_back(pick);
     mark(tree, pick, 1);
@@ -34,6 +41,8 @@ class SiblingClaims {
   struct Marks {
     int chosen = 0, held = 0, above_chosen = 0;
     Amount parts = 0;
+
+    friend bool operator==(const Marks&, const Marks&) = default;
   };
 
   Marks at(TreePosition position) const {

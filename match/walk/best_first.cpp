@@ -29,7 +29,7 @@ SubtreeMemo<Key>* best_keys_for(Attempt& attempt, Pruner& pruner, const Candidat
   // Inside a node that is admitted, a constraint can bar only GPUs.
   const NodeMask& node_mask = attempt.search.context.node_mask;
   if (node_mask.closes_gpus() || hosts_above_nodes()) node_mask.append_key(*kind);
-  return &pruner.memo<Key>(std::move(*kind));
+  return &pruner.memo<Key>(attempt, std::move(*kind));
 }
 
 // A heap holds blocks and vertices under a bound on their keys, and candidates under their own.

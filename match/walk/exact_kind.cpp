@@ -31,7 +31,7 @@ std::optional<std::string> exact_kind(const Attempt& attempt, const CandidateQue
   const SearchContext& context = attempt.search.context;
   const MatchWindow& window = attempt.eligibility.availability().window();
   if (attempt.ranker.traits().keys_follow == KeysFollow::anything ||
-      (window && window->start != context.ledger.now()) || !attempt.is_unencumbered() ||
+      (window && window->start != context.ledger.now()) || attempt.heeds_promises ||
       query.only_counts || !query.caps.empty())
     return std::nullopt;
 

@@ -12,8 +12,8 @@ namespace canopy {
 // What the policy's keys depend on among the job's options. It is empty as a rule.
 std::string options_kind(const SearchContext& context);
 
-// There is none if the candidates could depend on more than the bookings and the job's constraint.
-// The latter is left to the caller.
+// There is none if the candidates could depend on more than the bookings, the job's own claims and
+// its constraint. The constraint is left to the caller.
 std::optional<std::string> exact_kind(const Attempt& attempt, const CandidateQuery& query);
 
 }  // namespace canopy

@@ -51,8 +51,11 @@ class Pruner {
 
   KeyFloors& key_floors() { return caches_.key_floors(); }
   template <class Result>
-  SubtreeMemo<Result>& memo(std::string kind) {
-    return caches_.memo<Result>(context_.ledger, std::move(kind), availability_.window());
+  SubtreeMemo<Result>& memo(const Attempt& attempt, std::string kind) {
+    auto& memo = caches_.memo<Result>(context_.ledger, std::move(kind), availability_.window());
+    attempt.sibling_claims.for_each_touched(
+        [&](TreePosition position) { memo.set_aside(tree_.block_bit(position)); });
+    return memo;
   }
 
   bool is_large(TreePosition scope) const {

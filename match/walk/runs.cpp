@@ -56,7 +56,7 @@ bool note_all_keys(Attempt& attempt, Pruner& pruner, const CandidateQuery& query
   if (!kind) return false;
   attempt.search.context.node_mask.append_key(*kind);
   KeyRuns keys;
-  KeyCollector(attempt, pruner, pruner.memo<KeyRuns>(std::move(*kind)), query)
+  KeyCollector(attempt, pruner, pruner.memo<KeyRuns>(attempt, std::move(*kind)), query)
       .add_beneath(nowhere, keys);
   attempt.ranker.note_keys(*query.entry, keys);
   return true;

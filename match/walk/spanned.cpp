@@ -106,7 +106,7 @@ bool find_spanned(Attempt& attempt, Pruner& pruner, const CandidateQuery& query)
   auto kind = exact_kind(attempt, query);
   if (!kind) return false;
   context.node_mask.append_key(*kind);
-  SpannedSearch(attempt, pruner, pruner.memo<Supply>(std::move(*kind)), query).run();
+  SpannedSearch(attempt, pruner, pruner.memo<Supply>(attempt, std::move(*kind)), query).run();
   return true;
 }
 

@@ -11,6 +11,7 @@ Memo::Memo(const Ledger& ledger) : changes_seen_(ledger.planners().change_count(
 void Memo::open(const Ledger& ledger, const MatchWindow& window, const ReservedSubtrees& reserved) {
   window_ = window;
   reserved_ = &reserved;
+  for (const BlockBit at : std::exchange(set_aside_, {})) forget(at.block, at.mask());
   if (!window) return;
   const AggregatePlanners& planners = ledger.planners();
   const auto journal =
@@ -23,6 +24,11 @@ void Memo::forget(BlockId block, Mask members) {
   known_.change_if_written(index_of(block), [&](Known& known) {
     known = {known.members & ~members, false};
   });
+}
+
+void Memo::set_aside(BlockBit at) {
+  forget(at.block, at.mask());
+  set_aside_.push_back(at);
 }
 
 Memo::Validity Memo::note_known(Subtrees where) {

@@ -32,6 +32,9 @@ class Memo {
   // Forgets what has changed since the last call. The calls that follow are about this window.
   void open(const Ledger& ledger, const MatchWindow& window, const ReservedSubtrees& reserved);
   void forget(BlockId block, Mask members);
+  // For a subtree of which the job itself has claimed a part: neither what was found there before
+  // this call holds, nor what is found until the next open().
+  void set_aside(BlockBit at);
   std::size_t bytes() const { return known_.bytes() + result_bytes_; }
 
  protected:
@@ -64,6 +67,7 @@ class Memo {
   MatchWindow window_;
   const ReservedSubtrees* reserved_ = nullptr;
   PagedArray<Known> known_{{}};  // by block
+  std::vector<BlockBit> set_aside_;
 };
 
 template <class Result>

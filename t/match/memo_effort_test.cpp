@@ -30,18 +30,19 @@ TEST_P(RepeatedJob, LooksAtFewVertices) {
   EXPECT_LT(effort.entered + effort.weighed, 1000);
 }
 
-INSTANTIATE_TEST_SUITE_P(Cases, RepeatedJob,
-                         testing::Values(Case{"RangeInASlot", "low", "slot=2/core=2-6"},
-                                         Case{"RangeAmongEquals", "variation", "slot=2/core=2-6"},
-                                         Case{"RangeWithSteps", "high", "slot/core=3-12:2:*"},
-                                         Case{"OrSlot", "low", "[slot=2/core=4;slot=2/gpu]"},
-                                         Case{"RunsOfNodes", "locality",
-                                              "node=4/slot/[core=4;gpu]"},
-                                         Case{"RunsOfSlots", "locality", "slot=3/core=4"},
-                                         Case{"SlotsOfRankedNodes", "least-used", "slot=3/node"},
-                                         Case{"Frequency", "dvfs", "node=2/slot/core=4"},
-                                         Case{"SocketsOfKeptKeys", "least-waste", "slot=2/socket"}),
-                         [](const auto& info) { return info.param.name; });
+INSTANTIATE_TEST_SUITE_P(
+    Cases, RepeatedJob,
+    testing::Values(Case{"RangeInASlot", "low", "slot=2/core=2-6"},
+                    Case{"RangeAmongEquals", "variation", "slot=2/core=2-6"},
+                    Case{"RangeWithSteps", "high", "slot/core=3-12:2:*"},
+                    Case{"OrSlot", "low", "[slot=2/core=4;slot=2/gpu]"},
+                    Case{"RunsOfNodes", "locality", "node=4/slot/[core=4;gpu]"},
+                    Case{"RunsAfterASibling", "locality", "[node=2/slot/gpu;slot/core=4]"},
+                    Case{"RunsOfSlots", "locality", "slot=3/core=4"},
+                    Case{"SlotsOfRankedNodes", "least-used", "slot=3/node"},
+                    Case{"Frequency", "dvfs", "node=2/slot/core=4"},
+                    Case{"SocketsOfKeptKeys", "least-waste", "slot=2/socket"}),
+    [](const auto& info) { return info.param.name; });
 
 TEST(Satisfiability, StopsAtTheFirstNodesThatWillDo) {
   for (const char* policy : {"low", "locality", "least-used", "random"}) {
