@@ -23,6 +23,14 @@ class PruneCache {
   // The members with no candidate at or beneath them.
   Mask pruned(BlockId block) const { return pruned_[index_of(block)]; }
   void prune(BlockBit at) { pruned_.set(index_of(at.block), pruned(at.block) | at.mask()); }
+  // Prunes the vertex if its totals leave no room, and returns whether it has.
+  bool prunes(const Entry& entry, TreePosition position) {
+    const Tree& tree = availability_.tree();
+    const bool is_full =
+        !tree.class_of(position).multi_parent && !availability_.has_room(entry, position);
+    if (is_full) prune(tree.block_bit(position));
+    return is_full;
+  }
   // The members in which an entry of this kind may yet find a candidate.
   Mask unpruned(const Entry& entry, BlockId block) const {
     return large_enough(availability_.tree(), entry, block) & ~pruned_[index_of(block)] &
