@@ -209,12 +209,13 @@ void Matcher::note_booked(const Ledger& ledger, const BookedJob& job) {
   const std::uint64_t version = policy().key_version();
   state_->policy->note_booked(ledger, job);
   if (policy().key_version() != version) state_->caches.forget_keys();
-  state_->caches.forget_keys_of(ledger.tree(), policy().nodes_keyed_by(job.id));
+  state_->caches.forget_keys_of(ledger.tree(), state_->policy->take_rekeyed_nodes());
 }
 
-void Matcher::note_released(const Ledger& ledger, JobId job) {
-  state_->caches.forget_keys_of(ledger.tree(), policy().nodes_keyed_by(job));
-  state_->policy->note_released(ledger, job);
+void Matcher::note_released(const Ledger& ledger, JobId job, std::span<const TreePosition> tops) {
+  state_->policy->note_released(ledger, job,
+                                ledger.is_live(job) ? tops : std::span(&root_position, 1));
+  state_->caches.forget_keys_of(ledger.tree(), state_->policy->take_rekeyed_nodes());
 }
 
 void Matcher::note_matched_without_booking(const Ledger& ledger, const Plan& plan) {

@@ -76,8 +76,8 @@ class Matcher {
 
   // The policy's state moves only through these, each called after the ledger has changed.
   void note_booked(const Ledger& ledger, const BookedJob& job);
-  // The job has ended, or has been cancelled in full or in part.
-  void note_released(const Ledger& ledger, JobId job);
+  // The job has ended, or has been cancelled. If it is still live, it has lost only these parts.
+  void note_released(const Ledger& ledger, JobId job, std::span<const TreePosition> tops = {});
   void note_matched_without_booking(const Ledger& ledger, const Plan& plan);
   void note_adopted(const Ledger& ledger, const Plan& plan);
   // This one only saves work: without it, all that could depend on a property is worked out anew.

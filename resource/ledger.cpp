@@ -51,6 +51,17 @@ const Booking* Ledger::find(JobId job) const {
   return found == bookings_.end() ? nullptr : &found->second;
 }
 
+bool Ledger::lists(JobId job, TreePosition position) const {
+  const auto booking = bookings_.find(job);
+  if (booking == bookings_.end()) return false;
+  const std::vector<Claim>& claims = booking->second.plan.claims;
+  const auto shrunk = shrunk_.find(job);
+  return std::ranges::any_of(excerpt_of(tree_, claims, {&position, 1}), [&](std::size_t index) {
+    return (claims[index].place == position || claims[index].hold == Hold::whole) &&
+           (shrunk == shrunk_.end() || shrunk->second->has(index));
+  });
+}
+
 std::size_t Ledger::for_each_hold_around(TreePosition top, const HoldVisitor& visit) const {
   if (top == root_position || tree_.class_of(top).multi_parent) {
     for (const auto& [job, booking] : bookings())

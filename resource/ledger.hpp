@@ -69,6 +69,9 @@ class Ledger {
   const std::unordered_map<JobId, Booking>& bookings() const;
   const Booking* find(JobId job) const;
   bool is_live(JobId job) const { return bookings_.contains(job); }
+  // Whether the job is live, and holds or shares the vertex by this route. It reads no more of a
+  // large plan than that.
+  bool lists(JobId job, TreePosition position) const;
   // Visits each claim that holds something at, beneath or above the position, by any route. It may
   // visit others too, if vertices there have several parents. Returns how many jobs it looked at.
   using HoldVisitor = std::function<void(JobId, const Booking&, const Claim&)>;

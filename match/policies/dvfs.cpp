@@ -49,44 +49,46 @@ Key Dvfs::key(const RankContext& job, TreePosition node) const {
   return (Key{shortfall} << 63) + gap;
 }
 
-std::vector<TreePosition> Dvfs::nodes_keyed_by(JobId job) const {
-  std::vector<TreePosition> nodes;
-  for (auto [use, end] = nodes_of_jobs_.equal_range(job); use != end; ++use)
-    nodes.push_back(use->second);
-  return nodes;
-}
-
 void Dvfs::note_booked(const Ledger& ledger, const BookedJob& job) {
   for (const TreePosition node : nodes_of(ledger, ledger.find(job.id)->plan)) {
     nodes_[node].requests[job.id] = request(ledger, node, job.options.mhz);
-    nodes_of_jobs_.emplace(job.id, node);
+    uses_.emplace(job.id, node);
+    rekeyed_.push_back(node);
   }
 }
 
-void Dvfs::note_released(const Ledger& ledger, JobId job) {
-  const Booking* rest = ledger.find(job);
-  std::vector<TreePosition> kept =
-      rest ? nodes_of(ledger, rest->plan) : std::vector<TreePosition>();
-  std::ranges::sort(kept);
-  for (auto [use, end] = nodes_of_jobs_.equal_range(job); use != end;) {
-    if (std::ranges::binary_search(kept, use->second)) {
-      ++use;
-      continue;
+void Dvfs::note_released(const Ledger& ledger, JobId job, std::span<const TreePosition> tops) {
+  const Tree& tree = ledger.tree();
+  // Drops the job's requests from the nodes in this range of positions that it has left.
+  const auto leave = [&](TreePosition first, TreePosition end) {
+    for (auto use = uses_.lower_bound({job, first});
+         use != uses_.end() && *use < std::pair(job, end);) {
+      if (ledger.lists(job, use->second)) {
+        ++use;
+        continue;
+      }
+      Node& node = nodes_.at(use->second);
+      node.last_mhz = node.requests.at(job);
+      node.requests.erase(job);
+      rekeyed_.push_back(use->second);
+      use = uses_.erase(use);
     }
-    Node& node = nodes_.at(use->second);
-    node.last_mhz = node.requests.extract(job).mapped();
-    use = nodes_of_jobs_.erase(use);
+  };
+  for (const TreePosition top : tops) {
+    leave(top, tree.end(top));
+    for (TreePosition node = tree.node_above(top); node != nowhere; node = tree.node_above(node))
+      leave(node, tree.next(node));
   }
 }
 
 void Dvfs::note_machine(const Ledger& /*ledger*/, const Filters& /*filters*/,
                         std::span<const TreePosition> new_positions) {
   if (new_positions.empty()) return;
-  nodes_of_jobs_.clear();
+  uses_.clear();
   for (auto& [old_position, node] : std::exchange(nodes_, {})) {
     const TreePosition position = new_positions[index_of(old_position)];
     if (position == nowhere) continue;
-    for (const auto& [job, request] : node.requests) nodes_of_jobs_.emplace(job, position);
+    for (const auto& [job, request] : node.requests) uses_.emplace(job, position);
     nodes_[position] = std::move(node);
   }
 }
@@ -94,11 +96,7 @@ void Dvfs::note_machine(const Ledger& /*ledger*/, const Filters& /*filters*/,
 void Dvfs::note_leaving(const Tree& tree, TreePosition top) {
   const auto first = nodes_.lower_bound(top), end = nodes_.lower_bound(tree.end(top));
   for (const auto& [position, node] : std::ranges::subrange(first, end))
-    for (const auto& [job, request] : node.requests) {
-      auto use = nodes_of_jobs_.equal_range(job).first;
-      while (use->second != position) ++use;
-      nodes_of_jobs_.erase(use);
-    }
+    for (const auto& [job, request] : node.requests) uses_.erase({job, position});
   nodes_.erase(first, end);
 }
 
@@ -121,7 +119,7 @@ void Dvfs::restore(const Tree& tree, const PolicyFact& fact) {
     nodes_[position].last_mhz = mhz;
   else if (fact.kind == "requested-mhz" &&
            nodes_[position].requests.emplace(JobId{fact.number(2)}, mhz).second)
-    nodes_of_jobs_.emplace(JobId{fact.number(2)}, position);
+    uses_.emplace(JobId{fact.number(2)}, position);
   else
     throw fact.misfit();
 }

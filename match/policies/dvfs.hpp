@@ -3,6 +3,8 @@
 #pragma once
 
 #include <map>
+#include <set>
+#include <utility>
 
 #include "match/policies/policy.hpp"
 
@@ -20,9 +22,9 @@ class Dvfs : public Policy {
   static Amount request(const Ledger& ledger, TreePosition node, std::optional<Amount> target);
 
   Key key(const RankContext& job, TreePosition node) const override;
-  std::vector<TreePosition> nodes_keyed_by(JobId job) const override;
+  std::vector<TreePosition> take_rekeyed_nodes() override { return std::exchange(rekeyed_, {}); }
   void note_booked(const Ledger& ledger, const BookedJob& job) override;
-  void note_released(const Ledger& ledger, JobId job) override;
+  void note_released(const Ledger& ledger, JobId job, std::span<const TreePosition> tops) override;
   void note_machine(const Ledger& ledger, const Filters& filters,
                     std::span<const TreePosition> new_positions) override;
   void note_leaving(const Tree& tree, TreePosition top) override;
@@ -38,7 +40,8 @@ class Dvfs : public Policy {
   Amount frequency_at(const Ledger& ledger, TreePosition node, Time time) const;
 
   std::map<TreePosition, Node> nodes_;
-  std::multimap<JobId, TreePosition> nodes_of_jobs_;
+  std::set<std::pair<JobId, TreePosition>> uses_;  // one for each request
+  std::vector<TreePosition> rekeyed_;
 };
 
 }  // namespace canopy

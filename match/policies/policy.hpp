@@ -81,8 +81,8 @@ class Policy {
 
   // Goes up whenever what the policy has learnt changes its keys.
   virtual std::uint64_t key_version() const { return 0; }
-  // The nodes whose keys move when the policy hears that this job is booked, or is released.
-  virtual std::vector<TreePosition> nodes_keyed_by(JobId /*job*/) const { return {}; }
+  // If that changes the keys of only some nodes, this gives those since the last call instead.
+  virtual std::vector<TreePosition> take_rekeyed_nodes() { return {}; }
 
   // Most policies need only key(). The yes-or-no answers below must never change.
 
@@ -123,8 +123,9 @@ class Policy {
   virtual void note_booked(const Ledger& /*ledger*/, const BookedJob& /*job*/) {}
   virtual void note_matched_without_booking(const Ledger& /*ledger*/, const Plan& /*plan*/) {}
   virtual void note_adopted(const Ledger& /*ledger*/, const Plan& /*plan*/) {}
-  // In full or in part: the ledger has what is left of it.
-  virtual void note_released(const Ledger& /*ledger*/, JobId /*job*/) {}
+  // The job has given up all or some of what it had at and beneath the tops.
+  virtual void note_released(const Ledger& /*ledger*/, JobId /*job*/,
+                             std::span<const TreePosition> /*tops*/) {}
   virtual PolicyState state(const Tree& /*tree*/) const { return {}; }
   virtual void restore(const Tree& /*tree*/, const PolicyFact& fact) { throw fact.misfit(); }
 

@@ -116,7 +116,6 @@ struct Entry {
   bool draws_parts = false;       // its type has divisible pools
   bool gathers = false;           // even a count that one pool could hold may come from several
   bool takes_leaves = false;      // it has no list, and all vertices of its type are plain leaves
-  bool ranks_by_runs = false;     // a top entry, as Policy::ranks_by_runs says
   bool cuts_worst_first = false;  // a slot, as Policy::cuts_worst_first says
   std::string label;
   EntryList with;

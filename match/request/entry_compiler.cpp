@@ -40,9 +40,7 @@ EntryCompiler::EntryCompiler(const CompileContext& context, const FitAnalysis& a
       strictness_(strictness) {}
 
 EntryList EntryCompiler::compile_top(const JobspecEntries& written) {
-  EntryList top = compile_list(written, nullptr, false);
-  for (Entry& entry : top.entries) entry.ranks_by_runs = context_.policy.ranks_by_runs();
-  return top;
+  return compile_list(written, nullptr, false);
 }
 
 EntryList EntryCompiler::compile_list(const JobspecEntries& written, const Entry* parent,

@@ -85,6 +85,7 @@ struct CandidateQuery {
   // Any candidates that meet the quota will do, since the question is only whether there are some.
   bool takes_any = false;
   bool is_spanned = false;         // arrange_for_span() will choose among the candidates
+  bool ranks_by_runs = false;      // their keys will give way to those of their runs
   std::span<const Amount> caps{};  // for the ranges in a slot; empty if they take all they can
 };
 

@@ -11,9 +11,14 @@ bool is_spanned(const Attempt& attempt, TreePosition scope) {
   return scope == nowhere && attempt.search.context.spanning.level != no_type;
 }
 
+bool ranks_by_runs(const Attempt& attempt, TreePosition scope) {
+  return scope == nowhere && attempt.search.context.policy.ranks_by_runs();
+}
+
 CandidateQuery query_for(const Attempt& attempt, const Entry& entry, TreePosition scope,
                          bool may_stop_early, bool only_counts) {
   CandidateQuery query{.entry = &entry, .only_counts = only_counts};
+  query.ranks_by_runs = ranks_by_runs(attempt, scope);
   query.is_spanned = is_spanned(attempt, scope);
   if (query.is_spanned) return query;
   query.stops_early = may_stop_early && attempt.look_order;
@@ -23,14 +28,15 @@ CandidateQuery query_for(const Attempt& attempt, const Entry& entry, TreePositio
     query.quota = {entry.least};
   else if (query.stops_early)
     query.quota = {entry.target};
-  else if (!entry.ranks_by_runs)
+  else if (!query.ranks_by_runs)
     query.quota = best_few(entry);
   return query;
 }
 
 bool take_best(Attempt& attempt, const Entry& entry, TreePosition scope, Selection& selection) {
   std::vector<Candidate>& found = attempt.found(entry);
-  if (entry.ranks_by_runs) {
+  if (ranks_by_runs(attempt, scope)) {
+    // A finder that returns only the best has noted all keys, so that these add nothing.
     attempt.ranker.note_keys(entry, KeyRuns(found));
     attempt.ranker.rank_by_runs(entry, found);
   }
@@ -112,8 +118,9 @@ std::optional<Picks> settle_list(Attempt& attempt, const EntryList& list, TreePo
   if (assigns)
     orders = scope == nowhere || attempt.tree.class_of(scope).has_nodes ? most_orders : 0;
 
-  // The runs of one entry must be known before the search for the next.
-  const bool goes_together = list.is_plain && (!list.entries.front().ranks_by_runs ||
+  // Where runs count, a fast finder needs those of one entry before it seeks the next. But where
+  // vertices have several parents, the entries must still go down together.
+  const bool goes_together = list.is_plain && (!ranks_by_runs(attempt, scope) ||
                                                attempt.tree.class_of(root_position).multi_parent);
 
   const std::size_t picks_before = attempt.scratch.picks.size();

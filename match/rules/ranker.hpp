@@ -83,7 +83,8 @@ class Ranker {
   }
 
  private:
-  // A slot scores one more than its vertices do, which can join it to an earlier entry's run.
+  // As in Fluxion, a slot counts as better by one than its vertices are together, so its key is
+  // lower by one. That can join it to an earlier entry's run.
   static Key shift_of(const Entry& entry) { return entry.is_slot ? -1 : 0; }
 
   const Search& search_;

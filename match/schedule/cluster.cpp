@@ -108,7 +108,7 @@ bool Cluster::release_part(JobId job, std::span<const TreePosition> tops, bool w
   const State::Beside others = state_->beside(job);
   const bool is_live = with_subtrees ? state_->ledger.release_subtrees(job, tops)
                                      : state_->ledger.release_positions(job, tops);
-  state_->matcher.note_released(ledger(), job);
+  state_->matcher.note_released(ledger(), job, tops);
   if (!is_live) state_->reservations.erase(job);
   state_->hand_on(job, others);
   return is_live;
@@ -129,6 +129,7 @@ Affected Cluster::State::impose(JobId job, Overfill::Demand demand) {
   maintenance.lift(ledger, nodes);
   Affected displaced = overfill.impose(ledger, reservations, job, std::move(demand));
   maintenance.book(ledger, nodes);
+  for (const JobId each : displaced) matcher.note_released(ledger, each);
   return displaced;
 }
 
@@ -149,7 +150,10 @@ Affected Cluster::schedule_maintenance(MaintenanceWindow window) {
   if (window.when.end <= window.when.start || window.when.start < epoch ||
       window.when.end > horizon)
     throw InputError("a window of maintenance must end after it starts, and within 100 years");
-  return state_->maintenance.add(state_->ledger, state_->reservations, std::move(window));
+  Affected displaced =
+      state_->maintenance.add(state_->ledger, state_->reservations, std::move(window));
+  for (const JobId job : displaced) state_->matcher.note_released(ledger(), job);
+  return displaced;
 }
 
 std::span<const MaintenanceWindow> Cluster::maintenance() const {

@@ -60,7 +60,7 @@ class BestFirst {
   };
 
   void push(Item item) {
-    if (entry_.ranks_by_runs) item.key = ranker_.key_of_run(entry_, item.key);
+    if (query_.ranks_by_runs) item.key = ranker_.key_of_run(entry_, item.key);
     if (item.key == worst_key) return;
     heap_.push_back(item);
     std::push_heap(heap_.begin(), heap_.end(), std::greater{});

@@ -30,6 +30,7 @@ std::optional<std::string> exact_kind(const Attempt& attempt, const CandidateQue
   const Entry& entry = *query.entry;
   const SearchContext& context = attempt.search.context;
   const MatchWindow& window = attempt.eligibility.availability().window();
+  // Queries that only count, or that have caps, cut ranges short and so find other slots.
   if (attempt.ranker.traits().keys_follow == KeysFollow::anything ||
       (window && window->start != context.ledger.now()) || attempt.heeds_promises ||
       query.only_counts || !query.caps.empty())
@@ -37,6 +38,7 @@ std::optional<std::string> exact_kind(const Attempt& attempt, const CandidateQue
 
   std::string kind = fmt::format("{}{} {} {}", entry.signature, options_kind(context),
                                  int(attempt.which), window.has_value());
+  // A divisible pool is cut into no more slots than the job wants.
   if (entry.is_slot && std::ranges::any_of(entry.with.entries, &Entry::draws_parts))
     kind += fmt::format(" {}", entry.target);
   append_details(entry, kind);
@@ -48,7 +50,8 @@ std::optional<std::string> exact_kind(const Attempt& attempt, const CandidateQue
     kind += inner.count.text();
     append_details(inner, kind);
   });
-  // The look order moves without a booking, and an assignment can give up half way.
+  // The look order can move without a booking, and it decides what a candidate gets where there are
+  // choices, or vertices of unlike sizes. An assignment that gives up finds less than there is.
   const bool may_vary = (attempt.look_order && (has_choices || has_unlike_vertices)) ||
                         (attempt.which == Try::assignment && has_choices);
   return may_vary ? std::nullopt : std::optional(std::move(kind));

@@ -1,5 +1,7 @@
 #include "match/walk/search_caches.hpp"
 
+#include <map>
+
 namespace canopy {
 
 // Entries that share a place in the table only get each other's verdict.
@@ -41,12 +43,14 @@ void SearchCaches::forget_keys() {
 }
 
 void SearchCaches::forget_keys_of(const Tree& tree, std::span<const TreePosition> nodes) {
+  std::map<BlockId, Mask> changed;
   for (const TreePosition node : nodes)
-    for (TreePosition above = node; above != nowhere; above = tree.parent(above)) {
-      const BlockBit at = tree.block_bit(above);
-      for (auto& [kind, each] : prune_caches_[0]) each.set_bound(at.block, unknown_key);
-      for (auto& [kind, each] : memos_) each->forget(at.block, at.mask());
-    }
+    for (TreePosition above = node; above != nowhere; above = tree.parent(above))
+      changed[tree.block_bit(above).block] |= tree.block_bit(above).mask();
+  for (const auto& [block, members] : changed) {
+    for (auto& [kind, each] : prune_caches_[0]) each.set_bound(block, unknown_key);
+    for (auto& [kind, each] : memos_) each->forget(block, members);
+  }
 }
 
 // What is known to be full holds on, since the journal tells of the change. A signature names

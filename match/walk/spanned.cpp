@@ -30,11 +30,12 @@ class SpannedSearch {
         pruner_(pruner),
         supplies_(supplies),
         entry_(*query.entry),
+        ranks_by_runs_(query.ranks_by_runs),
         visitor_(attempt, pruner, {&query, 1}) {}
 
   void run() {
     summarize_beneath(nowhere);
-    if (entry_.ranks_by_runs) attempt_.ranker.rank_by_runs(entry_, summaries_);
+    if (ranks_by_runs_) attempt_.ranker.rank_by_runs(entry_, summaries_);
     rank(entry_, summaries_);
     choose_regions(tree_, entry_, spanning_, summaries_,
                    [&](std::span<const Candidate> chosen) -> std::vector<Candidate>& {
@@ -76,7 +77,7 @@ class SpannedSearch {
     std::vector<Candidate>& found = attempt_.found(entry_);
     found.clear();
     for (const TreePosition top : tops) visitor_.visit_all(top);
-    if (entry_.ranks_by_runs) attempt_.ranker.rank_by_runs(entry_, found);
+    if (ranks_by_runs_) attempt_.ranker.rank_by_runs(entry_, found);
     return found;
   }
 
@@ -86,6 +87,7 @@ class SpannedSearch {
   Pruner& pruner_;
   SubtreeMemo<Supply>& supplies_;
   const Entry& entry_;
+  const bool ranks_by_runs_;
   DepthFirstVisitor visitor_;
   std::vector<Candidate> summaries_;
 };

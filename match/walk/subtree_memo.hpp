@@ -39,6 +39,8 @@ class Memo {
 
  protected:
   // A result holds for the window that it was found for, and for all that end by `clear_until`.
+  // That is the epoch if its own window met a reservation, since then no other is sure to be like
+  // it.
   struct Validity {
     MatchWindow window;
     Time clear_until;
@@ -49,7 +51,7 @@ class Memo {
     return where.is_block() ? known.block : (known.members & where.members()) != 0;
   }
   bool holds(const Validity& validity) const {
-    return validity.window == window_ || window_->end <= validity.clear_until;
+    return validity.window == window_ || (window_ && window_->end <= validity.clear_until);
   }
   Validity note_known(Subtrees where);
 

@@ -83,7 +83,7 @@ void Walk::find_alone(Attempt& attempt, const CandidateQuery& query, TreePositio
   const Entry& entry = *query.entry;
   PruneCache* cache = pruner_.use_cache(entry, scope);
   if (query.takes_any) return find_any(attempt, query, scope);
-  if (entry.ranks_by_runs) return find_by_runs(attempt, *cache, query);
+  if (query.ranks_by_runs) return find_by_runs(attempt, *cache, query);
   if (query.is_spanned && find_spanned(attempt, pruner_, query)) return;
   const bool wants_the_best_few = !query.stops_early && query.quota.is_limited();
   const bool backwards =
@@ -107,9 +107,9 @@ void Walk::find_alone(Attempt& attempt, const CandidateQuery& query, TreePositio
 // Once the runs are known, the best few candidates are found as under any other policy.
 void Walk::find_by_runs(Attempt& attempt, PruneCache& cache, const CandidateQuery& query) {
   if (!query.entry->draws_parts && note_all_keys(attempt, pruner_, query)) {
-    if (!query.is_spanned)
-      return find_best_first(attempt, pruner_, cache, {query.entry, best_few(*query.entry)},
-                             nowhere);
+    const CandidateQuery best{
+        .entry = query.entry, .quota = best_few(*query.entry), .ranks_by_runs = true};
+    if (!query.is_spanned) return find_best_first(attempt, pruner_, cache, best, nowhere);
     if (find_spanned(attempt, pruner_, query)) return;
   }
   DepthFirstVisitor(attempt, pruner_, {&query, 1}).descend(nowhere);

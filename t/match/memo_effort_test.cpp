@@ -44,6 +44,14 @@ INSTANTIATE_TEST_SUITE_P(
                     Case{"SocketsOfKeptKeys", "least-waste", "slot=2/socket"}),
     [](const auto& info) { return info.param.name; });
 
+TEST(Totals, GoBestFirstUnderLocality) {
+  TestCluster cluster(many_racks, "locality");
+  JobspecEntry nodes = some("node", 3, {exclusive(some("core", 20))});
+  nodes.counts_are_totals = true;
+  ASSERT_TRUE(cluster.match(job({nodes})));
+  EXPECT_LT(cluster.last_effort().entered, 200);
+}
+
 TEST(Satisfiability, StopsAtTheFirstNodesThatWillDo) {
   for (const char* policy : {"low", "locality", "least-used", "random"}) {
     const TestCluster cluster(many_racks, policy);

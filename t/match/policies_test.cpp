@@ -102,6 +102,17 @@ TEST(DvfsPolicy, DropsAJobsFrequencyFromANodeThatItGivesBack) {
   EXPECT_EQ(at(1000, 1), "node1/core0");
 }
 
+TEST(DvfsPolicy, ForgetsAReservationThatMaintenanceDisplaces) {
+  TestCluster cluster({.nodes = 1}, "dvfs");
+  Jobspec later = job(each_one("node"), Duration{50});
+  later.begin = time_at(100);
+  ASSERT_TRUE(cluster.place(later, When::now_or_later));
+
+  ASSERT_EQ(cluster.schedule_maintenance({{time_at(90), time_at(120)}, {"/cluster0"}}).size(), 1);
+
+  EXPECT_THAT(cluster.policy_state(), testing::Each(testing::Field(&PolicyFact::kind, "last-mhz")));
+}
+
 TEST(PolicyState, IsLeftAloneByAFailedOrDryMatch) {
   for (const char* policy : {"random", "dvfs", "continuous", "scattered"}) {
     TestCluster cluster({.nodes = 3}, policy);
