@@ -10,10 +10,11 @@ namespace canopy {
 namespace {
 
 // Whether enough candidates for each top entry make a placement, whichever they are. Under a policy
-// of whole nodes, some choices may hold nothing.
+// of whole nodes, some choices may hold nothing. An or-slot can need more candidates than it takes,
+// so it depends on the choice whether it keeps to one island.
 bool fits_by_count(const Search& search, const Variant& variant) {
-  return !variant.top.competes && search.whole_type == no_type &&
-         !search.tree.class_of(root_position).multi_parent;
+  return !variant.top.competes && std::ranges::none_of(variant.top.entries, &Entry::is_or_slot) &&
+         search.whole_type == no_type && !search.tree.class_of(root_position).multi_parent;
 }
 
 std::optional<Picks> settle_variant(Attempt& attempt, const Variant& variant) {
