@@ -81,7 +81,8 @@ Window first_window(const Ledger& ledger, const Jobspec& jobspec) {
 class CensusTaker {
  public:
   CensusTaker(const SearchContext& context, const Jobspec& jobspec, const Variant& variant,
-              const Entry& top, std::string_view missing_type, SubtreeMemo<Tally>* tallies)
+              const Entry& top, const Entry& strict_top, std::string_view missing_type,
+              SubtreeMemo<Tally>* tallies)
       : context_(context),
         jobspec_(jobspec),
         graph_(context.ledger.graph()),
@@ -95,7 +96,12 @@ class CensusTaker {
                        variant, std::nullopt),
         sizes_(tree_.classes().size()),
         missing_type_(missing_type),
-        tallies_(tallies) {}
+        tallies_(tallies) {
+    // A last resort finds all that the strict variant does, except that it may bundle pools of
+    // unlike sizes in a worse way.
+    if (&strict_top != &top && takes_unlike_sizes(subject_))
+      strict_subject_ = subject_of(tree_, strict_top);
+  }
 
   Census take() && {
     Tally all;
@@ -184,22 +190,27 @@ class CensusTaker {
                                    ? !context_.node_mask.admits_all()
                                    : context_.node_mask.closes_gpus();
     const bool has_down = context_.ledger.planners().has_down_beneath(tree_, position);
-    if (is_available && ((!has_forbidden && !has_down && is_untouched(position)) ||
-                         as_it_is_.fits(subject_, position)))
+    if (is_available &&
+        ((!has_forbidden && !has_down && is_untouched(position)) || fits(as_it_is_, position)))
       return std::nullopt;
 
-    if (has_forbidden && !all_up_.fits(subject_, position))
+    if (has_forbidden && !fits(all_up_, position))
       return Finding{Cause::constraint,
                      Where::inside,
                      nowhere,
                      {},
                      tree_.class_of(position).has_nodes ? "node" : "gpu"};
-    if (has_down && !without_jobs_.fits(subject_, position))
-      return Finding{Cause::down, Where::inside};
+    if (has_down && !fits(without_jobs_, position)) return Finding{Cause::down, Where::inside};
     if (!is_available)
       return blocked(Cause::busy, blockers.in_use == nowhere ? position : blockers.in_use);
     if (subject_.with.entries.empty()) return blocked(Cause::busy, position);
     return Finding{Cause::busy, Where::inside, nowhere, as_it_is_.shortage(subject_, position)};
+  }
+
+  bool fits(Probe& probe, TreePosition position) const {
+    return probe.fits(subject_, position) ||
+           (strict_subject_ && strict_subject_->would_choose(tree_, position) &&
+            probe.fits(*strict_subject_, position));
   }
 
   bool is_untouched(TreePosition position) const {
@@ -222,7 +233,7 @@ class CensusTaker {
   }
 
   Judgement judge_own_size(TreePosition position) {
-    if (unconstrained_.fits(subject_, position)) return std::nullopt;
+    if (fits(unconstrained_, position)) return std::nullopt;
     if (subject_.with.entries.empty()) return Finding{Cause::too_small, Where::itself, position};
     return Finding{Cause::too_small, Where::inside, nowhere,
                    unconstrained_.shortage(subject_, position)};
@@ -276,6 +287,7 @@ class CensusTaker {
   const Tree& tree_;
   const Entry& top_;
   const Entry subject_;
+  std::optional<Entry> strict_subject_;
   const NodeMask all_nodes_;
   SearchCaches caches_;
   Probe as_it_is_, without_jobs_, all_up_, unconstrained_;
@@ -317,14 +329,18 @@ Census take_census(const Ledger& ledger, Matcher& matcher, const Request& reques
   const Variant& variant = resources.loosest_first && request.spanning.allows_last_resorts
                                ? resources.last_resorts[*resources.loosest_first]
                                : resources.variants.front();
+  // With xor-slots, the first variant may be of other entries.
+  const Variant& strict = resources.variants.size() == 1 ? resources.variants.front() : variant;
   const std::string missing_type =
       first_missing_type(ledger.graph(), request.jobspec.resources, matcher.options().flexible);
   std::vector<Census> all;
   all.reserve(variant.top.entries.size());
-  for (const Entry& top : variant.top.entries)
-    all.push_back(CensusTaker(context, request.jobspec, variant, top, missing_type,
-                              kept_tallies(ledger, matcher, request, top))
+  for (std::size_t i = 0; i < variant.top.entries.size(); ++i) {
+    const Entry& top = variant.top.entries[i];
+    all.push_back(CensusTaker(context, request.jobspec, variant, top, strict.top.entries[i],
+                              missing_type, kept_tallies(ledger, matcher, request, top))
                       .take());
+  }
   return std::move(*std::ranges::min_element(all, {}, plenty_of));
 } catch (const SearchTooLong& error) {
   throw InputError(request.jobspec.file, request.jobspec.resources.front().line, error.what());

@@ -80,6 +80,23 @@ machine:
               StartsWith("Fits now. Needs 1 node, and 1 of 2 fits."));
 }
 
+// Taken by id across the node, the two pools of 4 would go to one slot.
+TEST_F(Explain, CountsANodeWhoseSocketsBundleTheirPoolsBetterThanItDoes) {
+  write("sockets.json", R"({"graph": {"nodes": [
+{"id": "0", "metadata": {"type": "node", "paths": {"containment": "/n"}}},
+{"id": "1", "metadata": {"type": "socket", "paths": {"containment": "/n/s1"}}},
+{"id": "2", "metadata": {"type": "socket", "paths": {"containment": "/n/s2"}}},
+{"id": "3", "metadata": {"type": "memory", "size": 4, "paths": {"containment": "/n/s1/m3"}}},
+{"id": "4", "metadata": {"type": "memory", "size": 4, "paths": {"containment": "/n/s2/m4"}}},
+{"id": "5", "metadata": {"type": "memory", "size": 1, "paths": {"containment": "/n/s1/m5"}}},
+{"id": "6", "metadata": {"type": "memory", "size": 1, "paths": {"containment": "/n/s2/m6"}}}],
+"edges": [{"source": "0", "target": "1"}, {"source": "0", "target": "2"},
+          {"source": "1", "target": "3"}, {"source": "2", "target": "4"},
+          {"source": "1", "target": "5"}, {"source": "2", "target": "6"}]}})");
+  EXPECT_EQ(run({"-L", "sockets.json", "-P", "low"}, "explain --shape node/slot=2/memory=5").out,
+            "Fits now. Needs 1 node, and 1 of 1 fits.\n");
+}
+
 TEST_F(Explain, CountsTheHostsOfASlot) {
   EXPECT_THAT(after("match allocate --shape slot=5/gpu --duration 9", "--shape slot=4/[core;gpu]"),
               StartsWith("Not now; fits at 9. Needs 4 slots, and 3 of 4 nodes have room for one."));
