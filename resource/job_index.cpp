@@ -17,18 +17,27 @@ void for_each_entry(const Tree& tree, std::span<const Claim> claims, Visit visit
   }
 }
 
+// If it stood alone, g++ would take it for a function without effect and drop the call.
+[[gnu::always_inline]] inline void prefetch(std::span<const Claim> claims) {
+  constexpr std::size_t claims_in_a_line = 4, most_fetched = 128;
+  for (std::size_t i = 0; i < std::min(claims.size(), most_fetched); i += claims_in_a_line)
+    __builtin_prefetch(&claims[i]);
+}
+
 }  // namespace
 
+// Most of the time would go into waiting for old jobs to come from memory. The map's own order
+// is a chain, of which only one link can be on its way at a time, so this goes by buckets.
 JobIndex::JobIndex(const Tree& tree, const std::unordered_map<JobId, Booking>& bookings) {
-  // Most of the time would go into waiting for the claims of old jobs to come from memory.
-  constexpr std::size_t claims_in_a_line = 4, most_fetched = 128;
-  for (auto job = bookings.begin(), next = job; job != bookings.end(); job = next) {
-    if (++next != bookings.end()) {
-      const std::vector<Claim>& claims = next->second.plan.claims;
-      for (std::size_t i = 0; i < std::min(claims.size(), most_fetched); i += claims_in_a_line)
-        __builtin_prefetch(&claims[i]);
-    }
-    add(tree, job->first, job->second.plan.claims);
+  std::vector<std::pair<JobId, std::span<const Claim>>> jobs;
+  jobs.reserve(bookings.size());
+  for (std::size_t i = 0; i < bookings.bucket_count(); ++i)
+    for (auto job = bookings.begin(i); job != bookings.end(i); ++job)
+      jobs.emplace_back(job->first, job->second.plan.claims);
+  constexpr std::size_t lead = 4;
+  for (std::size_t i = 0; i < jobs.size(); ++i) {
+    if (i + lead < jobs.size()) prefetch(jobs[i + lead].second);
+    add(tree, jobs[i].first, jobs[i].second);
   }
 }
 

@@ -8,8 +8,9 @@
 namespace canopy {
 namespace {
 
+// It is never negative, so the keys just below it can be worked out.
 std::int64_t name_key(std::string_view name) {
-  return static_cast<std::int64_t>(std::hash<std::string_view>{}(name));
+  return static_cast<std::int64_t>(std::hash<std::string_view>{}(name) >> 1);
 }
 
 // A name without the digits at its end.
@@ -17,12 +18,20 @@ std::string_view stem_of(std::string_view name) {
   return name.substr(0, name.find_last_not_of("0123456789") + 1);
 }
 
-// The id, if that is all the digits at the end of the name. Ids need no text and mostly rise.
+bool ends_in_digit(std::string_view text) { return !text.empty() && is_digit(text.back()); }
+
+// The id, if that is all the digits at the end of the name. Ids need no text and mostly count up.
 std::int64_t key_for(const VertexTable& vertices, VertexId vertex) {
-  const std::string& basename = vertices.kind(vertex).basename;
-  const bool ends_in_id = !vertices.own_name(vertex) && vertices.id(vertex) >= 0 &&
-                          (basename.empty() || !is_digit(basename.back()));
-  return ends_in_id ? vertices.id(vertex) : name_key(vertices.name(vertex));
+  const auto [stem, id] = vertices.name_parts(vertex);
+  return id >= 0 && !ends_in_digit(stem) ? id : name_key(vertices.name(vertex));
+}
+
+// Whether that is so for all of the type's vertices whose id is not negative.
+bool is_named_by_id(const VertexTable& vertices, TypeId type) {
+  return !vertices.types_with_own_names().contains(type) &&
+         std::ranges::none_of(vertices.kinds(), [&](const Kind& kind) {
+           return kind.type == type && ends_in_digit(kind.basename);
+         });
 }
 
 std::vector<TreePosition> look_up(std::span<const std::pair<std::int64_t, TreePosition>> table,
@@ -37,36 +46,55 @@ std::vector<TreePosition> look_up(std::span<const std::pair<std::int64_t, TreePo
 
 }  // namespace
 
+// Only classes are read, and not the record of each of many siblings.
 template <class Visit>
-void TreeIndex::for_each_of_type(const Tree& tree, TypeId type, TreePosition top,
-                                 const Visit& visit) {
+void TreeIndex::for_each_block_with(const Tree& tree, TypeId type, TreePosition parent,
+                                    const Visit& visit) {
   ++visits_;
-  const SubtreeClass& subtree = tree.class_of(top);
-  if (subtree.type == type) visit(top);
-  if (!subtree.total_index(type)) return;
-  const BlockRange blocks = tree.blocks(top);
-  for (std::uint32_t i = blocks.first; i < blocks.end; ++i)
-    for (auto [id, members] : tree.groups(BlockId{i}))
-      while (members != 0) {
-        const TreePosition child = tree.member(BlockId{i}, pop_lowest(members));
-        // Only the class is read, and not the record of each of many siblings.
-        if (tree.class_of(id).total_index(type))
-          for_each_of_type(tree, type, child, visit);
-        else if (tree.class_of(id).type == type)
-          visit(child);
-      }
+  const BlockRange blocks = tree.blocks(parent);
+  for (std::uint32_t i = blocks.first; i < blocks.end; ++i) {
+    Mask of_the_type = 0, above_it = 0;
+    for (const auto [id, members] : tree.groups(BlockId{i})) {
+      of_the_type |= tree.class_of(id).type == type ? members : 0;
+      above_it |= tree.class_of(id).total_index(type) ? members : 0;
+    }
+    if (of_the_type != 0) visit(BlockId{i}, of_the_type);
+    while (above_it != 0)
+      for_each_block_with(tree, type, tree.member(BlockId{i}, pop_lowest(above_it)), visit);
+  }
+}
+
+template <class Visit>
+void TreeIndex::for_each_of_type(const Tree& tree, TypeId type, const Visit& visit) {
+  for_each_block_with(tree, type, nowhere, [&](BlockId block, Mask members) {
+    visits_ += std::popcount(members);
+    while (members != 0) visit(tree.member(block, pop_lowest(members)));
+  });
 }
 
 std::vector<TreePosition> TreeIndex::named(const Graph& graph, const Tree& tree,
                                            std::string_view name) {
   const std::scoped_lock lock(mutex_);
-  std::vector<IdRange> keys{{name_key(name), name_key(name)}};
-  if (const auto id = parse_digits(name.substr(stem_of(name).size())); id && *id != keys[0].first)
-    keys.push_back({*id, *id});
   std::vector<TreePosition> found;
-  for (const TypeId type : types_that_may_be_named(graph, name))
-    for (const TreePosition position : look_up(names_of(graph, tree, type), keys))
+  const auto add_with_key = [&](std::span<const NamedSiblings> rows, std::int64_t key) {
+    const auto is_too_low = [&](const NamedSiblings& row) {
+      return row.first_key <= key - block_width;
+    };
+    for (auto row = std::ranges::partition_point(rows, is_too_low);
+         row != rows.end() && row->first_key <= key; ++row) {
+      Mask members = row->members;
+      for (std::int64_t before = key - row->first_key; before > 0; --before) members &= members - 1;
+      if (members == 0) continue;
+      const TreePosition position = tree.member(row->block, pop_lowest(members));
       if (graph.vertices().has_name(tree.vertex(position), name)) found.push_back(position);
+    }
+  };
+  const auto id = parse_digits(name.substr(stem_of(name).size()));
+  for (const TypeId type : types_that_may_be_named(graph, name)) {
+    const std::span<const NamedSiblings> rows = names_of(graph, tree, type);
+    add_with_key(rows, name_key(name));
+    if (id && *id != name_key(name)) add_with_key(rows, *id);
+  }
   return found;
 }
 
@@ -81,14 +109,28 @@ std::set<TypeId> TreeIndex::types_that_may_be_named(const Graph& graph, std::str
   return types;
 }
 
-const TreeIndex::Table& TreeIndex::names_of(const Graph& graph, const Tree& tree, TypeId type) {
+std::span<const TreeIndex::NamedSiblings> TreeIndex::names_of(const Graph& graph, const Tree& tree,
+                                                              TypeId type) {
   if (const auto known = by_name_.find(type); known != by_name_.end()) return known->second;
-  Table table;
-  for_each_of_type(tree, type, root_position, [&](TreePosition position) {
-    table.emplace_back(key_for(graph.vertices(), tree.vertex(position)), position);
+  const VertexTable& vertices = graph.vertices();
+  const bool is_numbered = is_named_by_id(vertices, type);
+  std::vector<NamedSiblings> rows;
+  for_each_block_with(tree, type, nowhere, [&](BlockId block, Mask members) {
+    const auto vertex = [&](unsigned bit) { return tree.vertex(tree.member(block, bit)); };
+    const TreePosition parent = tree.parent(block);
+    const std::int64_t first = vertices.id(vertex(std::countr_zero(members)));
+    const std::int64_t last = vertices.id(vertex(std::bit_width(members) - 1));
+    if (is_numbered && parent != nowhere && tree.class_of(parent).ids_rise && first >= 0 &&
+        last - first == std::popcount(members) - 1)
+      return rows.push_back({first, members, block});
+    visits_ += std::popcount(members);
+    while (members != 0) {
+      const unsigned bit = pop_lowest(members);
+      rows.push_back({key_for(vertices, vertex(bit)), Mask{1} << bit, block});
+    }
   });
-  if (!std::ranges::is_sorted(table)) std::ranges::sort(table);
-  return by_name_[type] = std::move(table);
+  std::ranges::sort(rows, {}, &NamedSiblings::first_key);
+  return by_name_[type] = std::move(rows);
 }
 
 // The table has the properties that the machine was loaded with, since each copy sets its own.
@@ -98,7 +140,7 @@ std::vector<TreePosition> TreeIndex::maybe_with_property(const Graph& graph, con
   if (!by_property_) {
     Table table;
     for (const TypeId type : graph.vertices().types_with_properties())
-      for_each_of_type(tree, type, root_position, [&](TreePosition position) {
+      for_each_of_type(tree, type, [&](TreePosition position) {
         for (const auto& [key, value] : graph.vertices().properties(tree.vertex(position))) {
           table.emplace_back(name_key(key), position);
           table.emplace_back(name_key((key + '=').append(value)), position);
@@ -121,7 +163,7 @@ std::vector<TreePosition> TreeIndex::nodes_of_ranks(const Graph& graph, const Tr
     Table table;
     for (std::uint32_t type = 0; type < graph.type_count(); ++type)
       if (graph.is_node_type(TypeId{type}))
-        for_each_of_type(tree, TypeId{type}, root_position, [&](TreePosition node) {
+        for_each_of_type(tree, TypeId{type}, [&](TreePosition node) {
           table.emplace_back(graph.rank(tree.vertex(node)), node);
         });
     if (!std::ranges::is_sorted(table)) std::ranges::sort(table);

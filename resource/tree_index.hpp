@@ -7,6 +7,7 @@
 #include <mutex>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -36,15 +37,23 @@ class TreeIndex {
 
  private:
   using Table = std::vector<std::pair<std::int64_t, TreePosition>>;  // sorted
+  // Members of a block whose keys count up by one, so that a rack of numbered nodes takes one row.
+  struct NamedSiblings {
+    std::int64_t first_key;
+    Mask members;
+    BlockId block;
+  };
 
   std::set<TypeId> types_that_may_be_named(const Graph& graph, std::string_view name);
-  const Table& names_of(const Graph& graph, const Tree& tree, TypeId type);
+  std::span<const NamedSiblings> names_of(const Graph& graph, const Tree& tree, TypeId type);
   template <class Visit>
-  void for_each_of_type(const Tree& tree, TypeId type, TreePosition top, const Visit& visit);
+  void for_each_block_with(const Tree& tree, TypeId type, TreePosition parent, const Visit& visit);
+  template <class Visit>
+  void for_each_of_type(const Tree& tree, TypeId type, const Visit& visit);
 
   std::mutex mutex_;
   std::map<std::string, std::set<TypeId>, std::less<>> types_by_stem_;
-  std::map<TypeId, Table> by_name_;
+  std::map<TypeId, std::vector<NamedSiblings>> by_name_;  // by rising key
   std::optional<Table> nodes_by_rank_, tops_by_rank_, by_property_;
   std::size_t visits_ = 0;
 };
