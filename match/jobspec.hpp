@@ -14,7 +14,7 @@
 namespace canopy {
 
 class Hostlist;
-class NodeIndex;
+class Tree;
 
 // The set of amounts that an entry of a jobspec accepts.
 class Count {
@@ -94,12 +94,11 @@ class Constraint {
   }
   // Whether the node would pass if it had these properties.
   bool admits(const Graph& graph, VertexId node, const Properties& properties) const;
-  // The nodes that pass, by rising VertexId. Where the constraint names hosts or ranks, this costs
-  // in proportion to those named, not to the machine.
-  std::vector<VertexId> admitted(const Graph& graph, const NodeIndex& index) const;
-
-  // How many hosts or ranks it names, if only those can pass. Otherwise more than any machine has.
-  std::uint64_t named() const;
+  // The tree's nodes that pass, by rising VertexId.
+  std::vector<VertexId> admitted(const Graph& graph, const Tree& tree) const;
+  // Whether only the hosts or ranks that it names can pass, and they are fewer than the nodes. Then
+  // admitted() costs in proportion to those named, not to the machine.
+  bool names_few(const Graph& graph, const Tree& tree) const;
 
   // What nodes like this one, which fails, do wrong: "lack the property a100".
   std::string objection_to(const Graph& graph, VertexId node) const;
@@ -111,9 +110,11 @@ class Constraint {
   template <class Kind>
   static Constraint make(Kind kind, std::uint64_t named);
 
+  // How many hosts or ranks it names, if only those can pass. Otherwise more than any machine has.
+  std::uint64_t named() const;
   bool asks_only_for_properties() const;
   // Appends at least the nodes that pass, for a constraint that names them.
-  void append_named(const Graph& graph, const NodeIndex& index, std::vector<VertexId>& out) const;
+  void append_named(const Graph& graph, const Tree& tree, std::vector<VertexId>& out) const;
 
   std::shared_ptr<const Test> test_;
 };

@@ -1,6 +1,7 @@
 #include "resource/tree_index.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "resource/text/number.hpp"
 #include "resource/vertex_table.hpp"
@@ -32,6 +33,12 @@ bool is_named_by_id(const VertexTable& vertices, TypeId type) {
          std::ranges::none_of(vertices.kinds(), [&](const Kind& kind) {
            return kind.type == type && ends_in_digit(kind.basename);
          });
+}
+
+auto node_types(const Graph& graph) {
+  return std::views::iota(std::size_t{0}, graph.type_count()) |
+         std::views::transform([](std::size_t type) { return TypeId(type); }) |
+         std::views::filter([&graph](TypeId type) { return graph.is_node_type(type); });
 }
 
 std::vector<TreePosition> look_up(std::span<const std::pair<std::int64_t, TreePosition>> table,
@@ -76,26 +83,40 @@ std::vector<TreePosition> TreeIndex::named(const Graph& graph, const Tree& tree,
                                            std::string_view name) {
   const std::scoped_lock lock(mutex_);
   std::vector<TreePosition> found;
-  const auto add_with_key = [&](std::span<const NamedSiblings> rows, std::int64_t key) {
-    const auto is_too_low = [&](const NamedSiblings& row) {
-      return row.first_key <= key - block_width;
-    };
-    for (auto row = std::ranges::partition_point(rows, is_too_low);
+  for (const TypeId type : types_that_may_be_named(graph, name))
+    add_named(graph, tree, names_of(graph, tree, type), name, found);
+  return found;
+}
+
+std::vector<TreePosition> TreeIndex::nodes_named(const Graph& graph, const Tree& tree,
+                                                 const Hostlist& names) {
+  const std::scoped_lock lock(mutex_);
+  std::vector<TreePosition> found;
+  found.reserve(std::min<std::size_t>(names.size(), tree.size()));
+  for (const TypeId type : node_types(graph)) {
+    const std::span<const NamedSiblings> rows = names_of(graph, tree, type);
+    names.for_each([&](std::string_view name) { add_named(graph, tree, rows, name, found); });
+  }
+  return found;
+}
+
+void TreeIndex::add_named(const Graph& graph, const Tree& tree, std::span<const NamedSiblings> rows,
+                          std::string_view name, std::vector<TreePosition>& found) {
+  const auto add_with_key = [&](std::int64_t key) {
+    for (auto row =
+             std::ranges::upper_bound(rows, key - block_width, {}, &NamedSiblings::first_key);
          row != rows.end() && row->first_key <= key; ++row) {
+      if (key - row->first_key >= std::popcount(row->members)) continue;
       Mask members = row->members;
-      for (std::int64_t before = key - row->first_key; before > 0; --before) members &= members - 1;
-      if (members == 0) continue;
+      for (std::int64_t each = row->first_key; each < key; ++each) pop_lowest(members);
       const TreePosition position = tree.member(row->block, pop_lowest(members));
       if (graph.vertices().has_name(tree.vertex(position), name)) found.push_back(position);
     }
   };
-  const auto id = parse_digits(name.substr(stem_of(name).size()));
-  for (const TypeId type : types_that_may_be_named(graph, name)) {
-    const std::span<const NamedSiblings> rows = names_of(graph, tree, type);
-    add_with_key(rows, name_key(name));
-    if (id && *id != name_key(name)) add_with_key(rows, *id);
-  }
-  return found;
+  const std::int64_t hash = name_key(name);
+  add_with_key(hash);
+  if (const auto id = parse_digits(name.substr(stem_of(name).size())); id && *id != hash)
+    add_with_key(*id);
 }
 
 // Most names are a basename and an id, so a search for a node need not list the cores.
@@ -156,16 +177,28 @@ std::vector<TreePosition> TreeIndex::maybe_with_property(const Graph& graph, con
   return found;
 }
 
+std::span<const VertexId> TreeIndex::nodes(const Graph& graph, const Tree& tree) {
+  const std::scoped_lock lock(mutex_);
+  if (!nodes_) {
+    std::vector<VertexId> all;
+    for (const TypeId type : node_types(graph))
+      for_each_of_type(tree, type, [&](TreePosition node) { all.push_back(tree.vertex(node)); });
+    if (!std::ranges::is_sorted(all)) std::ranges::sort(all);
+    all.erase(std::unique(all.begin(), all.end()), all.end());
+    nodes_ = std::move(all);
+  }
+  return *nodes_;
+}
+
 std::vector<TreePosition> TreeIndex::nodes_of_ranks(const Graph& graph, const Tree& tree,
                                                     const Idset& ranks) {
   const std::scoped_lock lock(mutex_);
   if (!nodes_by_rank_) {
     Table table;
-    for (std::uint32_t type = 0; type < graph.type_count(); ++type)
-      if (graph.is_node_type(TypeId{type}))
-        for_each_of_type(tree, TypeId{type}, [&](TreePosition node) {
-          table.emplace_back(graph.rank(tree.vertex(node)), node);
-        });
+    for (const TypeId type : node_types(graph))
+      for_each_of_type(tree, type, [&](TreePosition node) {
+        table.emplace_back(graph.rank(tree.vertex(node)), node);
+      });
     if (!std::ranges::is_sorted(table)) std::ranges::sort(table);
     nodes_by_rank_ = std::move(table);
   }

@@ -12,6 +12,7 @@
 #include <string_view>
 #include <vector>
 
+#include "resource/text/hostlist.hpp"
 #include "resource/text/idset.hpp"
 #include "resource/tree.hpp"
 
@@ -22,11 +23,16 @@ class TreeIndex {
  public:
   // In no particular order.
   std::vector<TreePosition> named(const Graph& graph, const Tree& tree, std::string_view name);
+  // The same for nodes and storage nodes alone. A name that is listed twice is found twice.
+  std::vector<TreePosition> nodes_named(const Graph& graph, const Tree& tree,
+                                        const Hostlist& names);
   // In no particular order, all that have this property, written as KEY or KEY=VALUE, and maybe
   // some that do not.
   std::vector<TreePosition> maybe_with_property(const Graph& graph, const Tree& tree,
                                                 std::string_view property);
-  // The nodes and storage nodes of these ranks, by rising rank and then in tree order.
+  // All nodes and storage nodes, by rising VertexId.
+  std::span<const VertexId> nodes(const Graph& graph, const Tree& tree);
+  // Those of these ranks, by rising rank and then in tree order.
   std::vector<TreePosition> nodes_of_ranks(const Graph& graph, const Tree& tree,
                                            const Idset& ranks);
   // In the same order, the positions of any type whose parent has another rank.
@@ -44,6 +50,8 @@ class TreeIndex {
     BlockId block;
   };
 
+  static void add_named(const Graph& graph, const Tree& tree, std::span<const NamedSiblings> rows,
+                        std::string_view name, std::vector<TreePosition>& found);
   std::set<TypeId> types_that_may_be_named(const Graph& graph, std::string_view name);
   std::span<const NamedSiblings> names_of(const Graph& graph, const Tree& tree, TypeId type);
   template <class Visit>
@@ -54,6 +62,7 @@ class TreeIndex {
   std::mutex mutex_;
   std::map<std::string, std::set<TypeId>, std::less<>> types_by_stem_;
   std::map<TypeId, std::vector<NamedSiblings>> by_name_;  // by rising key
+  std::optional<std::vector<VertexId>> nodes_;
   std::optional<Table> nodes_by_rank_, tops_by_rank_, by_property_;
   std::size_t visits_ = 0;
 };

@@ -1,15 +1,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 #include <variant>
 
 #include "match/jobspec.hpp"
-#include "match/jobspec/node_index.hpp"
 #include "resource/error.hpp"
 #include "resource/text/hostlist.hpp"
 #include "resource/text/json_writer.hpp"
 #include "resource/text/quote.hpp"
 #include "resource/text/split.hpp"
+#include "resource/tree_index.hpp"
 
 namespace canopy {
 namespace {
@@ -184,15 +185,21 @@ bool Constraint::admits(const Graph& graph, VertexId node, const Properties& pro
          std::visit([&](const auto& kind) { return kind.admits(subject); }, test_->kind);
 }
 
-std::vector<VertexId> Constraint::admitted(const Graph& graph, const NodeIndex& index) const {
+bool Constraint::names_few(const Graph& graph, const Tree& tree) const {
+  return std::cmp_less(named(), tree.class_of(root_position).total(graph.node_type()));
+}
+
+std::vector<VertexId> Constraint::admitted(const Graph& graph, const Tree& tree) const {
   std::vector<VertexId> nodes;
-  if (named() < index.nodes().size()) {
-    nodes.reserve(named());
-    append_named(graph, index, nodes);
+  if (names_few(graph, tree)) {
+    nodes.reserve(std::min<std::size_t>(named(), tree.size()));
+    append_named(graph, tree, nodes);
     std::ranges::sort(nodes);
     nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+    if (std::holds_alternative<InHosts>(test_->kind)) return nodes;
   } else {
-    nodes.assign(index.nodes().begin(), index.nodes().end());
+    const std::span<const VertexId> all = tree.index().nodes(graph, tree);
+    nodes.assign(all.begin(), all.end());
   }
   // Like neighbours share one set of properties, and then one verdict.
   const bool may_share = asks_only_for_properties();
@@ -246,18 +253,20 @@ std::string Constraint::text() const {
 
 std::uint64_t Constraint::named() const { return test_ ? test_->named : unbounded; }
 
-void Constraint::append_named(const Graph& graph, const NodeIndex& index,
+void Constraint::append_named(const Graph& graph, const Tree& tree,
                               std::vector<VertexId>& out) const {
+  const auto append = [&](const std::vector<TreePosition>& nodes) {
+    for (const TreePosition node : nodes) out.push_back(tree.vertex(node));
+  };
   if (const auto* hosts = std::get_if<InHosts>(&test_->kind)) {
-    hosts->list.for_each(
-        [&](std::string_view name) { index.append_maybe_named(graph, name, out); });
+    append(tree.index().nodes_named(graph, tree, hosts->list));
   } else if (const auto* ranks = std::get_if<InRanks>(&test_->kind)) {
-    for (const IdRange range : ranks->ranks.ranges()) index.append_with_ranks(graph, range, out);
+    append(tree.index().nodes_of_ranks(graph, tree, ranks->ranks));
   } else if (const auto* all = std::get_if<AllOf>(&test_->kind)) {
-    all->parts.front().append_named(graph, index, out);
+    all->parts.front().append_named(graph, tree, out);
   } else {
     for (const Constraint& part : std::get<AnyOf>(test_->kind).parts)
-      part.append_named(graph, index, out);
+      part.append_named(graph, tree, out);
   }
 }
 

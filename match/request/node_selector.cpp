@@ -4,9 +4,9 @@ namespace canopy {
 
 NodeMask NodeSelector::select(const Ledger& ledger, const Jobspec& jobspec) {
   if (jobspec.constraint.admits_all() && !jobspec.options.partition) return {};
-  if (!nodes_) nodes_.emplace(ledger.graph());
   // A list of hosts is seldom seen again, and costs only as much as it is long.
-  if (jobspec.constraint.named() < nodes_->nodes().size()) return test_nodes(ledger, jobspec);
+  if (jobspec.constraint.names_few(ledger.graph(), ledger.tree()))
+    return test_nodes(ledger, jobspec);
 
   constexpr std::size_t most_masks = 256, longest_text = 4096;
   std::pair key(jobspec.constraint.text(), jobspec.options.partition);
@@ -21,7 +21,7 @@ NodeMask NodeSelector::select(const Ledger& ledger, const Jobspec& jobspec) {
 NodeMask NodeSelector::test_nodes(const Ledger& ledger, const Jobspec& jobspec) {
   const Graph& graph = ledger.graph();
   if (!gpu_models_) gpu_models_.emplace(ledger);
-  std::vector<VertexId> admitted = jobspec.constraint.admitted(graph, *nodes_);
+  std::vector<VertexId> admitted = jobspec.constraint.admitted(graph, ledger.tree());
   const std::vector<TreePosition> closed_gpus =
       gpu_models_->bind(graph, jobspec.constraint, admitted);
   if (const auto& partition = jobspec.options.partition)

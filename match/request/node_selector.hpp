@@ -5,7 +5,6 @@
 #include <map>
 
 #include "match/jobspec.hpp"
-#include "match/jobspec/node_index.hpp"
 #include "match/request/gpu_models.hpp"
 #include "match/request/node_mask.hpp"
 
@@ -24,7 +23,6 @@ class NodeSelector {
  private:
   NodeMask test_nodes(const Ledger& ledger, const Jobspec& jobspec);
 
-  std::optional<NodeIndex> nodes_;
   std::optional<GpuModels> gpu_models_;
   // By the constraint's text and the partition.
   std::map<std::pair<std::string, std::optional<std::string>>, NodeMask> masks_;

@@ -3,10 +3,10 @@
 #include <random>
 
 #include "match/jobspec.hpp"
-#include "match/jobspec/node_index.hpp"
 #include "match/jobspec/reading.hpp"
 #include "resource/limits.hpp"
 #include "resource/text/document.hpp"
+#include "resource/tree.hpp"
 #include "t/complaint.hpp"
 #include "t/match/four_nodes.hpp"
 
@@ -26,7 +26,7 @@ class Constraints : public testing::Test {
   // The ids of the nodes that pass, a digit each.
   std::string admitted(const std::string& text) const {
     std::string ids;
-    for (const VertexId node : read(text).admitted(graph, index))
+    for (const VertexId node : read(text).admitted(graph, tree))
       ids += std::to_string(graph.id(node));
     return ids;
   }
@@ -45,7 +45,7 @@ class Constraints : public testing::Test {
   }
 
   const Graph graph = four_nodes();
-  const NodeIndex index{graph};
+  const Tree tree{graph, SubsystemId{0}};
   std::mt19937 random{1};
 };
 
@@ -83,9 +83,10 @@ TEST_F(Constraints, FindThroughTheIndexWhatATestOfEveryNodeFinds) {
     const std::string text = random_constraint(3);
     const Constraint constraint = read(text);
     std::vector<VertexId> passing;
-    for (const VertexId node : index.nodes())
-      if (constraint.admits(graph, node)) passing.push_back(node);
-    ASSERT_EQ(constraint.admitted(graph, index), passing) << text;
+    for (std::uint32_t i = 0; i < graph.id_limit(); ++i)
+      if (graph.is_node_type(graph.type(VertexId{i})) && constraint.admits(graph, VertexId{i}))
+        passing.push_back(VertexId{i});
+    ASSERT_EQ(constraint.admitted(graph, tree), passing) << text;
   }
 }
 
