@@ -2,10 +2,12 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
+#include <memory>
 #include <random>
 #include <system_error>
 
@@ -24,6 +26,17 @@ const char* c_path(const std::string& path) {
   return path.c_str();
 }
 
+// Getting memory in small pages takes several times as long as reading a file into it. The kernel
+// may turn the advice down.
+void grow_in_huge_pages(std::string& text, std::size_t size) {
+  constexpr std::size_t huge_page = 2 << 20;
+  text.reserve(size);
+  void* start = text.data();
+  if (std::size_t left = size; std::align(huge_page, huge_page, start, left))
+    ::madvise(start, left / huge_page * huge_page, MADV_HUGEPAGE);
+  text.resize(size);
+}
+
 FileContents read_to_end(const Descriptor& file, const std::string& path, std::size_t limit) {
   const std::size_t expected = file.size();
   if (expected == 0) limit = std::min(limit, limits::stream_bytes);
@@ -32,7 +45,8 @@ FileContents read_to_end(const Descriptor& file, const std::string& path, std::s
   std::string text;
   for (std::size_t used = 0; std::max(used, expected) <= limit;) {
     // One spare byte shows the end of a regular file without a second read.
-    if (used == text.size()) text.resize(std::min(limit, std::max(first_room, used * 2)) + 1);
+    if (used == text.size())
+      grow_in_huge_pages(text, std::min(limit, std::max(first_room, used * 2)) + 1);
     const std::size_t got = file.read(text.data() + used, text.size() - used);
     used += got;
     if (got == 0 || used == expected) {
