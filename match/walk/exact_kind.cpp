@@ -19,6 +19,15 @@ void append_details(const Entry& entry, std::string& kind) {
   kind += ')';
 }
 
+// A divisible pool is cut into no more slots than the job wants. So the job's count matters, but
+// only up to what a host can give.
+Amount most_slots_cut(const Entry& slot) {
+  Amount most = slot.target;
+  for (const Entry& inner : slot.with.entries)
+    most = std::min(most, inner.most_at_a_host / inner.least);
+  return most;
+}
+
 }  // namespace
 
 std::string options_kind(const SearchContext& context) {
@@ -38,9 +47,8 @@ std::optional<std::string> exact_kind(const Attempt& attempt, const CandidateQue
 
   std::string kind = fmt::format("{}{} {} {}", entry.signature, options_kind(context),
                                  int(attempt.which), window.has_value());
-  // A divisible pool is cut into no more slots than the job wants.
   if (entry.is_slot && std::ranges::any_of(entry.with.entries, &Entry::draws_parts))
-    kind += fmt::format(" {}", entry.target);
+    kind += fmt::format(" {}", most_slots_cut(entry));
   append_details(entry, kind);
   bool has_choices = offers_choices(entry), has_unlike_vertices = false;
   for_each_entry(entry.with, [&](const Entry& inner) {

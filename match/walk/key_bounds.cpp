@@ -5,17 +5,29 @@
 namespace canopy {
 namespace {
 
+bool wants_above_nodes(const Tree& tree, const Entry& entry) {
+  return std::ranges::any_of(entry.fitted_classes(tree), [&](const SubtreeClass& subtree) {
+    return subtree.has_nodes && entry.fit(subtree).role == Role::wanted;
+  });
+}
+
+// Where all jobs rank nodes alike, the best node of a rack is a bound for every kind of entry. So
+// the first search for a new kind need not ask for the key of each node.
+PruneCache* node_floors_for(const Attempt& attempt, Pruner& pruner, const PruneCache& cache,
+                            const Entry& entry) {
+  const Policy::KeyTraits& traits = attempt.ranker.traits();
+  const bool can_share = traits.ranks_nodes && !traits.weighs_footprint && cache.bounds_last() &&
+                         !wants_above_nodes(attempt.tree, entry);
+  return can_share ? &pruner.node_floors() : nullptr;
+}
+
 // For some slots, counting free vertices gives no useful bound. A booking can make a slot with a
 // range smaller, and so better. And a count knows nothing of an or-slot's choices, of entries that
 // compete, or of the keys of ranked nodes. So for those, each host's best key is remembered.
 SubtreeMemo<Key>* best_keys_for(Attempt& attempt, Pruner& pruner, const CandidateQuery& query) {
   const Entry& slot = *query.entry;
   const auto has_range = [](const Entry& inner) { return !inner.count.is_fixed(); };
-  const auto hosts_above_nodes = [&] {
-    return std::ranges::any_of(slot.fitted_classes(attempt.tree), [&](const SubtreeClass& subtree) {
-      return subtree.has_nodes && slot.fit(subtree).role == Role::wanted;
-    });
-  };
+  const auto hosts_above_nodes = [&] { return wants_above_nodes(attempt.tree, slot); };
   const auto is_hard_to_count = [&] {
     return slot.is_or_slot() || slot.with.competes ||
            std::ranges::any_of(slot.with.entries, has_range);
@@ -39,7 +51,17 @@ KeyBounds::KeyBounds(Attempt& attempt, Pruner& pruner, PruneCache& cache,
       entry_(*query.entry),
       floors_(pruner.key_floors()),
       cache_(cache),
-      best_keys_(best_keys_for(attempt, pruner, query)) {}
+      best_keys_(best_keys_for(attempt, pruner, query)),
+      node_floors_(node_floors_for(attempt, pruner, cache, entry_)) {}
+
+Key KeyBounds::first_bound(BlockId block) {
+  if (keeps_node_keys_) return best_node_key(block);
+  if (!node_floors_) return floors_.of_entry(ranker_.job(), policy_, entry_, block);
+  // Later searches meet few unknown blocks, and may as well open those as work out their floors.
+  const Key floor = cache_.is_new() ? node_floor(block) : node_floors_->bound(block);
+  keep(block, floor);
+  return floor;
+}
 
 void KeyBounds::keep(BlockId block, Key bound) {
   if (best_keys_)
@@ -77,6 +99,28 @@ Key KeyBounds::node_bound(TreePosition position) {
   if (has_lasting_key(tree_.class_of(position))) return lasting_key(position);
   return has_own_key || ranker_.node_at(position) == nowhere ? ranker_.key_of(position)
                                                              : unknown_key;
+}
+
+Key KeyBounds::node_floor(BlockId block) {
+  if (const Key known = node_floors_->bound(block); known != unknown_key) return known;
+  // What lies in a node that has nodes in it can change its key unseen.
+  const TreePosition parent = tree_.parent(block);
+  if (parent != nowhere && ranker_.node_at(parent) != nowhere) return unknown_key;
+  search_.effort.weighed += std::popcount(tree_.members(block));
+  Key floor = worst_key;
+  for (Mask left = tree_.members(block) & node_floors_->availability().unheld_and_up(block);
+       left != 0;) {
+    const TreePosition member = tree_.member(block, pop_lowest(left));
+    if (!tree_.class_of(member).has_nodes) {
+      floor = std::min(floor, ranker_.key_of(member));
+      continue;
+    }
+    const BlockRange blocks = tree_.blocks(member);
+    for (std::uint32_t i = blocks.first; i < blocks.end; ++i)
+      floor = std::min(floor, node_floor(BlockId(i)));
+  }
+  node_floors_->set_bound(block, floor);
+  return floor;
 }
 
 // A booking changes one key of a block, and the least of them costs far less than the heap.

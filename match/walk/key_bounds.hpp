@@ -13,9 +13,7 @@ class KeyBounds {
 
   Key of_block(BlockId block) {
     const Key known = known_bound(block);
-    if (known != unknown_key) return known;
-    if (keeps_node_keys_) return best_node_key(block);
-    return floors_.of_entry(ranker_.job(), policy_, entry_, block);
+    return known != unknown_key ? known : first_bound(block);
   }
   // Unless the entry is a slot or the policy ranks nodes, that is the vertex's own key.
   Key of_vertex(TreePosition position, Ranker::SiblingKeys& keys) {
@@ -47,17 +45,19 @@ class KeyBounds {
     const Key* known = best_keys_->find(block);
     return known ? *known : unknown_key;
   }
+  Key first_bound(BlockId block);
   Key host_bound(TreePosition host) const {
     return best_slot_key(cache_.availability(), ranker_.job(), policy_, entry_, host);
   }
 
   // For a policy that ranks nodes.
   Key node_bound(TreePosition position);
+  Key node_floor(BlockId block);
   Key best_node_key(BlockId block);
   bool has_lasting_key(const SubtreeClass& subtree) const;
   Key lasting_key(TreePosition node);
 
-  const Search& search_;
+  Search& search_;
   const Tree& tree_ = search_.tree;
   const Policy& policy_ = search_.context.policy;
   Ranker& ranker_;
@@ -65,6 +65,7 @@ class KeyBounds {
   KeyFloors& floors_;
   PruneCache& cache_;
   SubtreeMemo<Key>* const best_keys_;  // null for an entry that counting serves well
+  PruneCache* const node_floors_;      // null unless all jobs rank nodes alike
   const bool ranks_nodes_ = ranker_.traits().ranks_nodes;
   // Other keys cost less to work out again than to keep.
   const bool keeps_node_keys_ = ranker_.traits().weighs_footprint && cache_.bounds_last();

@@ -23,16 +23,17 @@ Mask Pruner::eligible(const Entry& entry, BlockId block) const {
   return (members == 0 ? 0 : members & availability_.unheld_and_up(block)) | multi_parent;
 }
 
-PruneCache& Pruner::open_cache(const Entry& entry) {
+PruneCache& Pruner::cache_of_kind(const std::string& signature) {
   const bool is_idle = !availability_.window() || is_for_later();
   const auto of_kind = [&](const std::string& kind) -> PruneCache& {
     return caches_.prune_cache(context_.ledger, kind, is_idle,
                                context_.policy.key_traits().keys_follow);
   };
-  PruneCache& cache = context_.options.mhz ? of_kind(entry.signature + options_kind(context_))
-                                           : of_kind(entry.signature);
-  open_caches_.emplace_back(&entry, &cache);
-  return cache;
+  return context_.options.mhz ? of_kind(signature + options_kind(context_)) : of_kind(signature);
+}
+
+PruneCache& Pruner::open_cache(const Entry& entry) {
+  return *open_caches_.emplace_back(&entry, &cache_of_kind(entry.signature)).second;
 }
 
 // This job may have failed for its duration or its constraint. So the subtree is pruned for later

@@ -50,6 +50,8 @@ class Pruner {
   }
 
   KeyFloors& key_floors() { return caches_.key_floors(); }
+  // A cache of no entry, for bounds on the keys of all nodes.
+  PruneCache& node_floors() { return cache_of_kind({}); }
   template <class Result>
   SubtreeMemo<Result>& memo(const Attempt& attempt, std::string kind) {
     auto& memo = caches_.memo<Result>(context_.ledger, std::move(kind), availability_.window());
@@ -69,6 +71,7 @@ class Pruner {
       if (known == &entry) return cache;
     return nullptr;
   }
+  PruneCache& cache_of_kind(const std::string& signature);
   PruneCache& open_cache(const Entry& entry);
   void prune_if_full(const Entry& entry, TreePosition position, PruneCache& cache) const;
 

@@ -44,6 +44,25 @@ INSTANTIATE_TEST_SUITE_P(
                     Case{"SocketsOfKeptKeys", "least-waste", "slot=2/socket"}),
     [](const auto& info) { return info.param.name; });
 
+TEST(NewShape, GoesStraightToTheBestRackIfAllJobsRankNodesAlike) {
+  for (const char* policy : {"least-used", "fewest-free-gpus", "newest-block", "dvfs"}) {
+    TestCluster cluster(many_racks, policy);
+    for (int cores = 1; cores <= 4; ++cores)
+      ASSERT_TRUE(cluster.place(job({some("node", 2, {slot(1, {some("core", cores)})})})));
+    EXPECT_LT(cluster.last_effort().entered + cluster.last_effort().weighed, 300) << policy;
+  }
+}
+
+TEST(NewTaskCount, SharesTheRunsOfOtherCounts) {
+  Layout layout = many_racks;
+  layout.pools = {64};
+  layout.divisible = true;
+  TestCluster cluster(layout, "locality");
+  for (const char* shape : {"slot=20/[core;memory=2]", "slot=30/[core;memory=2]"})
+    ASSERT_TRUE(cluster.place(job(read_shape(shape).resources)));
+  EXPECT_LT(cluster.last_effort().entered, 3000);
+}
+
 TEST(Totals, GoBestFirstUnderLocality) {
   TestCluster cluster(many_racks, "locality");
   JobspecEntry nodes = some("node", 3, {exclusive(some("core", 20))});
