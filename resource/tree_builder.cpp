@@ -252,9 +252,13 @@ void Tree::Builder::set_layout(BlockId block, const std::vector<Group>& groups) 
   tree_.blocks_[index_of(block)].layout = layout->second;
 }
 
-void Tree::Builder::classify(TreePosition branch) {
-  tree_.branches_[tree_.branch(branch)].subtree =
-      intern_class(branch, graph_.kind_id(tree_.vertex(branch)), tree_.blocks(branch), false);
+// Ids that rose still do when some of the members have left.
+void Tree::Builder::classify(TreePosition branch, BlockId first_with_new_members) {
+  const SubtreeClass& old = tree_.class_of(branch);
+  const BlockId first_unchecked =
+      old.ids_rise && old.uniq_ids_rise ? first_with_new_members : BlockId{};
+  tree_.branches_[tree_.branch(branch)].subtree = intern_class(
+      branch, graph_.kind_id(tree_.vertex(branch)), tree_.blocks(branch), false, first_unchecked);
 }
 
 // It takes in the gaps that it covers or meets.
@@ -282,10 +286,10 @@ void Tree::Builder::set_key(KindId kind, bool ids_rise, bool uniq_ids_rise, bool
 }
 
 SubtreeClassId Tree::Builder::intern_class(TreePosition position, KindId kind, BlockRange blocks,
-                                           bool has_aliases) {
+                                           bool has_aliases, BlockId first_unchecked) {
   gather_parts(blocks);
   const auto [ids_rise, uniq_ids_rise] =
-      parts_.empty() ? std::pair(true, true) : child_order(blocks);
+      parts_.empty() ? std::pair(true, true) : child_order(blocks, first_unchecked);
   set_key(kind, ids_rise, uniq_ids_rise, has_aliases, parts_);
   const auto [known, is_new] = classes_.try_emplace(key_, SubtreeClassId(tree_.classes_.size()));
   if (is_new) {
@@ -315,7 +319,14 @@ void Tree::Builder::gather_parts(BlockRange blocks) {
   parts_.resize(kept);
 }
 
-std::pair<bool, bool> Tree::Builder::child_order(BlockRange blocks) {
+// In a block that is known to be in order, only the last member of each class can matter.
+std::pair<bool, bool> Tree::Builder::child_order(BlockRange blocks, BlockId first_unchecked) {
+  const auto members_to_read = [&](BlockId block) {
+    if (block >= first_unchecked) return tree_.members(block);
+    Mask last_ones = 0;
+    for (const Group& group : tree_.groups(block)) last_ones |= std::bit_floor(group.members);
+    return last_ones;
+  };
   constexpr auto none = std::numeric_limits<std::int64_t>::min();
   for (const SubtreeClass::Part& part : parts_)
     last_ids_[index_of(tree_.class_of(part.subtree).type)] = none;
@@ -323,7 +334,7 @@ std::pair<bool, bool> Tree::Builder::child_order(BlockRange blocks) {
   std::int64_t last_uniq_id = none;
   const VertexTable& vertices = graph_.vertices();
   for (std::uint32_t block = blocks.first; block < blocks.end; ++block)
-    for (Mask members = tree_.members(BlockId{block}); members != 0;) {
+    for (Mask members = members_to_read(BlockId{block}); members != 0;) {
       const unsigned bit = std::countr_zero(members);
       const TreePosition position = tree_.member(BlockId{block}, bit);
       const VertexId first = tree_.vertex(position);

@@ -17,7 +17,8 @@ class Tree::Builder {
   TreePosition add_subtree(VertexId vertex, TreePosition position, BlockBit at);
   // Both follow a change among the members, whose own classes must be up to date.
   void lay_out(BlockId block, Mask members);
-  void classify(TreePosition branch);
+  // No member has joined the branch before that block.
+  void classify(TreePosition branch, BlockId first_with_new_members);
   // Equal layouts are stored once.
   void set_layout(BlockId block, const std::vector<Group>& groups);
   void add_gap(TreePosition first, TreePosition end);
@@ -46,9 +47,9 @@ class Tree::Builder {
   void set_key(KindId kind, bool ids_rise, bool uniq_ids_rise, bool has_aliases,
                std::span<const SubtreeClass::Part> parts);
   SubtreeClassId intern_class(TreePosition position, KindId kind, BlockRange blocks,
-                              bool has_aliases);
+                              bool has_aliases, BlockId first_unchecked = {});
   void gather_parts(BlockRange blocks);
-  std::pair<bool, bool> child_order(BlockRange blocks);
+  std::pair<bool, bool> child_order(BlockRange blocks, BlockId first_unchecked);
   SubtreeClass make_class(const Kind& kind) const;
   void add_checked(Amount& sum, Amount amount, Amount times, TypeId type) const;
 

@@ -1,6 +1,6 @@
 // Tree::graft and Tree::cut, which change a tree in place. A subtree that leaves becomes a gap, and
 // one that joins fills the gap behind its last sibling. Only their ancestors get new classes.
-#include <set>
+#include <map>
 
 #include "resource/tree_builder.hpp"
 #include "resource/tree_index.hpp"
@@ -35,7 +35,7 @@ class Tree::Editor {
     fill_gap(first, end);
     tree_.branches_[tree_.branch(root_position)].end = TreePosition(tree_.size());
     builder_.lay_out(at.block, siblings | at.mask());
-    changed_.insert(parent);
+    note_change(parent, at.block);
   }
 
   void cut(TreePosition top) {
@@ -46,16 +46,16 @@ class Tree::Editor {
     while (tree_.members(BlockId{blocks.end - 1}) == 0) --blocks.end;
     tree_.for_each_in(top, [&](TreePosition position) { vacate(position); });
     builder_.add_gap(top, end);
-    changed_.insert(parent);
+    note_change(parent);
   }
 
   void finish() {
-    // The set goes by falling position, so a parent comes after its children.
-    for (const TreePosition position : changed_) {
-      builder_.classify(position);
+    // The map goes by falling position, so a parent comes after its children.
+    for (const auto& [position, first_with_new_members] : changed_) {
+      builder_.classify(position, first_with_new_members);
       const BlockId block = tree_.block_bit(position).block;
       builder_.lay_out(block, tree_.members(block));
-      if (position != root_position) changed_.insert(tree_.parent(position));
+      if (position != root_position) note_change(tree_.parent(position));
     }
     builder_.count_gaps();
     drop_unused_classes();
@@ -65,6 +65,11 @@ class Tree::Editor {
 
  private:
   static constexpr SubtreeClassId unused{~0U};
+
+  void note_change(TreePosition parent, BlockId with_new_member = BlockId{~0U}) {
+    BlockId& first = changed_.try_emplace(parent, with_new_member).first->second;
+    first = std::min(first, with_new_member);
+  }
 
   // The gap may have begun earlier, with the spare places of the sibling before.
   void fill_gap(TreePosition first, TreePosition end) {
@@ -144,7 +149,8 @@ class Tree::Editor {
   Tree& tree_;
   Builder builder_;
   const std::size_t old_classes_;
-  std::set<TreePosition, std::greater<>> changed_;  // what lies beneath them has changed
+  // Those beneath which something has changed, each with its first block that has new members.
+  std::map<TreePosition, BlockId, std::greater<>> changed_;
   std::vector<SubtreeClassId> new_ids_;
 };
 

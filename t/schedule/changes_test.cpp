@@ -77,6 +77,18 @@ TEST(Changes, AGraftWhereManyNodesHaveLeftMovesNoMemberOfAnotherRack) {
   EXPECT_EQ(amount_held(cluster.tree(), placement.value().plan, cluster.graph().node_type()), 75);
 }
 
+TEST(Changes, ANodeWithALowIdComesFirstThoughItJoinsBehindFullBlocks) {
+  TestCluster cluster(regular_machine({.nodes = 128, .pools = {4}, .divisible = true}),
+                      {.policy = "low", .verify = true});
+  cluster.apply({.leaving = {cluster.at("/cluster0/node0")}});
+  GraftBuilder graft(cluster.graph());
+  add_new_node(graft, {"/cluster0", 0, 2});
+  cluster.apply({std::move(graft).build()});
+
+  EXPECT_FALSE(cluster.tree().class_of(root_position).ids_rise);
+  EXPECT_THAT(cluster.allocate({slot(1, {some("node")})}), testing::StartsWith("node0"));
+}
+
 class Twins {
  public:
   Twins(std::uint64_t seed, std::string_view policy)
@@ -110,8 +122,8 @@ class Twins {
                     graph.edge_count(), tree.classes().size(), tree.families().size());
     for (const TreePosition position : all_positions(tree)) {
       const SubtreeClass& subtree = tree.class_of(position);
-      text += fmt::format("{} {} {} ", cluster.name(position), subtree.positions,
-                          tree.ordinal(subtree.example));
+      text += fmt::format("{} {} {} {:d}{:d} ", cluster.name(position), subtree.positions,
+                          tree.ordinal(subtree.example), subtree.ids_rise, subtree.uniq_ids_rise);
     }
     for (const auto& [job, booking] :
          std::map(cluster.ledger().bookings().begin(), cluster.ledger().bookings().end()))

@@ -9,6 +9,14 @@ namespace {
 
 constexpr Duration however_briefly{-1};
 
+// Blocks join the root in the order of their ids.
+VertexId node_of_block(const Cluster& cluster, std::uint32_t id) {
+  const Graph& graph = cluster.graph();
+  const Tree& tree = cluster.tree();
+  const ChildRange nodes = graph.children(tree.subsystem(), tree.vertex(root_position));
+  return *std::ranges::lower_bound(nodes, id, {}, [&](VertexId node) { return graph.id(node); });
+}
+
 }  // namespace
 
 Time ElasticPool::next_event() const {
@@ -23,12 +31,8 @@ void ElasticPool::bring_up(Time now) {
     ids.push_back(block->first);
   if (ids.empty()) return;
   first_launching_ = ids.back() + 1;
-  apply(now, {graft_of_blocks(scheduler_.cluster().graph(), ids, options_)});
-}
-
-void ElasticPool::apply(Time now, TopologyChange change) {
-  scheduler_.handle(now, std::move(change));
-  numbers_.renumber();
+  scheduler_.handle(now,
+                    TopologyChange{graft_of_blocks(scheduler_.cluster().graph(), ids, options_)});
 }
 
 void ElasticPool::note_started(std::uint32_t id) {
@@ -117,9 +121,9 @@ void ElasticPool::release(Time now, Amount blocks, Duration idle_beyond) {
     idle_.erase({idle_since, id});
     if (up > now) continue;
     cost_ += now - up;
-    nodes.push_back(scheduler_.cluster().tree().vertex(numbers_.nodes()[id]));
+    nodes.push_back(node_of_block(scheduler_.cluster(), id));
   }
-  if (!nodes.empty()) apply(now, {.leaving = std::move(nodes)});
+  if (!nodes.empty()) scheduler_.handle(now, TopologyChange{.leaving = std::move(nodes)});
 }
 
 std::vector<std::string> ElasticPool::names() const {

@@ -7,18 +7,13 @@
 
 #include "match/schedule/scheduler.hpp"
 #include "utils/sim/machine.hpp"
-#include "utils/sim/node_numbers.hpp"
 
 namespace canopy::sim {
 
 class ElasticPool {
  public:
-  ElasticPool(const BlockOptions& options, Scheduler& scheduler, NodeNumbers& numbers, Time origin)
-      : options_(options),
-        scheduler_(scheduler),
-        numbers_(numbers),
-        origin_(origin),
-        next_decision_(origin) {}
+  ElasticPool(const BlockOptions& options, Scheduler& scheduler, Time origin)
+      : options_(options), scheduler_(scheduler), origin_(origin), next_decision_(origin) {}
 
   // Time::max() if there is none.
   Time next_event() const;
@@ -43,13 +38,11 @@ class ElasticPool {
   Time first_decision_from(Time time) const;
   Time next_timeout(Time now) const;
   void scale(Time now, Amount tasks);
-  void apply(Time now, TopologyChange change);
   void request(Time now, Amount blocks);
   void release(Time now, Amount blocks, Duration idle_beyond);
 
   BlockOptions options_;
   Scheduler& scheduler_;
-  NodeNumbers& numbers_;
   Time origin_, next_decision_;
   std::map<std::uint32_t, Block> live_;            // requested and not released
   std::set<std::pair<Time, std::uint32_t>> idle_;  // those without tasks, by `idle_since`

@@ -4,15 +4,10 @@
 
 namespace canopy::sim {
 
-void NodeNumbers::renumber() {
+NodeNumbers::NodeNumbers(const Cluster& cluster, bool by_id) : cluster_(cluster), by_id_(by_id) {
   const Tree& tree = cluster_.tree();
-  node_type_ = cluster_.graph().node_type();
-  nodes_.clear();
   for (TreePosition position = root_position; index_of(position) < tree.size();) {
-    if (tree.type(position) == node_type_) {
-      nodes_.resize(by_id_ ? number_of(position) : nodes_.size(), nowhere);
-      nodes_.push_back(position);
-    }
+    if (tree.type(position) == cluster_.graph().node_type()) nodes_.push_back(position);
     position = tree.class_of(position).has_nodes ? tree.next(position) : tree.after(position);
   }
 }
@@ -38,9 +33,10 @@ void NodeNumbers::append_shares(JobId job, std::span<const SlotContents> slots,
   for (const auto& [node, count] : instances) append(node, count);
   if (!slots.empty()) return;
 
+  const TypeId node_type = cluster_.graph().node_type();
   std::uint32_t next = 0;
   const auto add = [&](const Claim& claim) {
-    if (tree.type(claim.place) != node_type_) return;
+    if (tree.type(claim.place) != node_type) return;
     if (next >= nodes_.size() || nodes_[next] != claim.place) next = number_of(claim.place);
     append(next++, 1);
   };

@@ -9,11 +9,9 @@ namespace canopy::sim {
 
 class NodeNumbers {
  public:
-  NodeNumbers(const Cluster& cluster, bool by_id) : cluster_(cluster), by_id_(by_id) { renumber(); }
+  NodeNumbers(const Cluster& cluster, bool by_id);
 
-  // Needed whenever the machine has changed its shape.
-  void renumber();
-  // By number, with `nowhere` for a block that is not up.
+  // By number, those that the machine began with. Of elastic blocks there are none.
   std::span<const TreePosition> nodes() const { return nodes_; }
   std::uint32_t number_of(TreePosition node) const;
 
@@ -24,7 +22,6 @@ class NodeNumbers {
  private:
   const Cluster& cluster_;
   bool by_id_;
-  TypeId node_type_ = no_type;
   std::vector<TreePosition> nodes_;
 };
 

@@ -73,7 +73,7 @@ Simulation::Simulation(const Options& options, std::shared_ptr<const JobLog> log
       gauges_(options_, machine, outcome_, scheduler_, requests_, capacity_, numbers_),
       last_end_(origin_),
       states_(log_.jobs.size()) {
-  if (options_.blocks) elastic_pool_.emplace(*options_.blocks, scheduler_, numbers_, origin_);
+  if (options_.blocks) elastic_pool_.emplace(*options_.blocks, scheduler_, origin_);
   if (options_.scale)
     frequencies_.emplace(machine, cluster_, numbers_, origin_,
                          [this](JobId job, Time end) { set_end(index_of(job), end); });

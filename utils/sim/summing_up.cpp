@@ -39,7 +39,7 @@ void Simulation::tally_jobs() {
 void Simulation::sum_up() {
   tally_jobs();
   const Ledger& ledger = cluster_.ledger();
-  for (const TreePosition node : elastic_pool_ ? std::span<const TreePosition>{} : numbers_.nodes())
+  for (const TreePosition node : numbers_.nodes())
     outcome_.node_names.push_back(ledger.graph().name(ledger.tree().vertex(node)));
 
   std::vector<Figure>& totals = outcome_.totals = job_totals(outcome_, origin_);
