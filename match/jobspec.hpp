@@ -98,7 +98,7 @@ class Constraint {
   std::vector<VertexId> admitted(const Graph& graph, const Tree& tree) const;
   // Whether only the hosts or ranks that it names can pass, and they are fewer than the nodes. Then
   // admitted() costs in proportion to those named, not to the machine.
-  bool names_few(const Graph& graph, const Tree& tree) const;
+  bool names_few(const Tree& tree) const;
 
   // What nodes like this one, which fails, do wrong: "lack the property a100".
   std::string objection_to(const Graph& graph, VertexId node) const;

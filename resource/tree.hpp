@@ -67,6 +67,7 @@ struct SubtreeClass {
   std::vector<Part> parts;    // the children, by class; their classes have lower ids
   std::vector<Total> totals;  // of every type strictly beneath, by rising type
   std::uint32_t positions;    // in the subtree, its top included
+  std::uint32_t nodes;        // nodes and storage nodes strictly beneath
   bool ids_rise;              // among the children of each type, strictly, in tree order
   bool uniq_ids_rise;         // among all children
   bool is_node;               // its type is node or storage_node

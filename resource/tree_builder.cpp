@@ -252,11 +252,11 @@ void Tree::Builder::set_layout(BlockId block, const std::vector<Group>& groups) 
   tree_.blocks_[index_of(block)].layout = layout->second;
 }
 
-// Ids that rose still do when some of the members have left.
+// Among the members that were there before, ids that rose still do, whichever have left.
 void Tree::Builder::classify(TreePosition branch, BlockId first_with_new_members) {
   const SubtreeClass& old = tree_.class_of(branch);
   const BlockId first_unchecked =
-      old.ids_rise && old.uniq_ids_rise ? first_with_new_members : BlockId{};
+      old.ids_rise && old.uniq_ids_rise ? first_with_new_members : from_the_start;
   tree_.branches_[tree_.branch(branch)].subtree = intern_class(
       branch, graph_.kind_id(tree_.vertex(branch)), tree_.blocks(branch), false, first_unchecked);
 }
@@ -364,6 +364,7 @@ SubtreeClass Tree::Builder::make_class(const Kind& kind) const {
     for (const Total& total : part.totals)
       add_checked(totals[total.type], total.amount, count, total.type);
     subtree.positions += part.positions * count;
+    subtree.nodes += (part.nodes + (part.is_node ? 1 : 0)) * count;
     subtree.has_nodes |= part.has_nodes || part.is_node;
     subtree.multi_parent |= part.multi_parent;
   }

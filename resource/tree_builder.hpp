@@ -26,6 +26,7 @@ class Tree::Builder {
 
  private:
   using Key = std::vector<std::uint64_t>;
+  static constexpr BlockId from_the_start{0};
 
   ChildRange children(VertexId vertex) const { return graph_.children(tree_.subsystem_, vertex); }
   // The kind alone tells that of nearly all vertices.
@@ -47,7 +48,7 @@ class Tree::Builder {
   void set_key(KindId kind, bool ids_rise, bool uniq_ids_rise, bool has_aliases,
                std::span<const SubtreeClass::Part> parts);
   SubtreeClassId intern_class(TreePosition position, KindId kind, BlockRange blocks,
-                              bool has_aliases, BlockId first_unchecked = {});
+                              bool has_aliases, BlockId first_unchecked = from_the_start);
   void gather_parts(BlockRange blocks);
   std::pair<bool, bool> child_order(BlockRange blocks, BlockId first_unchecked);
   SubtreeClass make_class(const Kind& kind) const;

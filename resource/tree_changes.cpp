@@ -65,8 +65,9 @@ class Tree::Editor {
 
  private:
   static constexpr SubtreeClassId unused{~0U};
+  static constexpr BlockId no_block{~0U};  // it comes after all
 
-  void note_change(TreePosition parent, BlockId with_new_member = BlockId{~0U}) {
+  void note_change(TreePosition parent, BlockId with_new_member = no_block) {
     BlockId& first = changed_.try_emplace(parent, with_new_member).first->second;
     first = std::min(first, with_new_member);
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
 #include "resource/text/number.hpp"
 #include "resource/vertex_table.hpp"
@@ -9,7 +10,7 @@
 namespace canopy {
 namespace {
 
-// It is never negative, so the keys just below it can be worked out.
+// It is never negative, so an id can be added without passing 64 bits.
 std::int64_t name_key(std::string_view name) {
   return static_cast<std::int64_t>(std::hash<std::string_view>{}(name) >> 1);
 }
@@ -21,17 +22,23 @@ std::string_view stem_of(std::string_view name) {
 
 bool ends_in_digit(std::string_view text) { return !text.empty() && is_digit(text.back()); }
 
-// The id, if that is all the digits at the end of the name. Ids need no text and mostly count up.
-std::int64_t key_for(const VertexTable& vertices, VertexId vertex) {
-  const auto [stem, id] = vertices.name_parts(vertex);
-  return id >= 0 && !ends_in_digit(stem) ? id : name_key(vertices.name(vertex));
+// Names that differ only in the number at their end get keys that differ by as much.
+std::uint64_t numbered_key(std::string_view stem, std::int64_t number) {
+  return std::uint64_t(name_key(stem)) + std::uint64_t(number);
 }
 
-// Whether that is so for all of the type's vertices whose id is not negative.
-bool is_named_by_id(const VertexTable& vertices, TypeId type) {
+std::uint64_t key_for(const VertexTable& vertices, VertexId vertex) {
+  const auto [stem, id] = vertices.name_parts(vertex);
+  return id >= 0 && !ends_in_digit(stem) ? numbered_key(stem, id) : name_key(vertices.name(vertex));
+}
+
+// Whether all names of the type are one stem and then the id.
+bool differ_only_by_id(const VertexTable& vertices, TypeId type) {
+  const auto first = std::ranges::find(vertices.kinds(), type, &Kind::type);
   return !vertices.types_with_own_names().contains(type) &&
-         std::ranges::none_of(vertices.kinds(), [&](const Kind& kind) {
-           return kind.type == type && ends_in_digit(kind.basename);
+         std::ranges::all_of(vertices.kinds(), [&](const Kind& kind) {
+           return kind.type != type ||
+                  (kind.basename == first->basename && !ends_in_digit(kind.basename));
          });
 }
 
@@ -102,21 +109,25 @@ std::vector<TreePosition> TreeIndex::nodes_named(const Graph& graph, const Tree&
 
 void TreeIndex::add_named(const Graph& graph, const Tree& tree, std::span<const NamedSiblings> rows,
                           std::string_view name, std::vector<TreePosition>& found) {
-  const auto add_with_key = [&](std::int64_t key) {
-    for (auto row =
-             std::ranges::upper_bound(rows, key - block_width, {}, &NamedSiblings::first_key);
+  const auto add_with_key = [&](std::uint64_t key) {
+    const std::uint64_t lowest = key - std::min<std::uint64_t>(key, block_width - 1);
+    for (auto row = std::ranges::lower_bound(rows, lowest, {}, &NamedSiblings::first_key);
          row != rows.end() && row->first_key <= key; ++row) {
-      if (key - row->first_key >= std::popcount(row->members)) continue;
+      if (std::cmp_greater_equal(key - row->first_key, std::popcount(row->members))) continue;
       Mask members = row->members;
-      for (std::int64_t each = row->first_key; each < key; ++each) pop_lowest(members);
+      for (std::uint64_t each = row->first_key; each < key; ++each) pop_lowest(members);
       const TreePosition position = tree.member(row->block, pop_lowest(members));
-      if (graph.vertices().has_name(tree.vertex(position), name)) found.push_back(position);
+      if (graph.vertices().has_name(tree.vertex(position), name))
+        found.push_back(position);
+      else
+        ++visits_;
     }
   };
-  const std::int64_t hash = name_key(name);
-  add_with_key(hash);
-  if (const auto id = parse_digits(name.substr(stem_of(name).size())); id && *id != hash)
-    add_with_key(*id);
+  const std::uint64_t whole = name_key(name);
+  add_with_key(whole);
+  const std::string_view stem = stem_of(name);
+  if (const auto id = parse_digits(name.substr(stem.size())))
+    if (const std::uint64_t key = numbered_key(stem, *id); key != whole) add_with_key(key);
 }
 
 // Most names are a basename and an id, so a search for a node need not list the cores.
@@ -134,22 +145,29 @@ std::span<const TreeIndex::NamedSiblings> TreeIndex::names_of(const Graph& graph
                                                               TypeId type) {
   if (const auto known = by_name_.find(type); known != by_name_.end()) return known->second;
   const VertexTable& vertices = graph.vertices();
-  const bool is_numbered = is_named_by_id(vertices, type);
+  const auto vertex_at = [&](BlockId block, unsigned bit) {
+    return tree.vertex(tree.member(block, bit));
+  };
+  // Ids that rise count up by one if the first and the last are close enough.
+  const auto ids_count_up = [&](BlockId block, Mask members) {
+    const TreePosition parent = tree.parent(block);
+    if (parent == nowhere || !tree.class_of(parent).ids_rise) return false;
+    const std::int64_t first = vertices.id(vertex_at(block, std::countr_zero(members)));
+    const std::int64_t last = vertices.id(vertex_at(block, std::bit_width(members) - 1));
+    return first >= 0 && last - first == std::popcount(members) - 1;
+  };
+  const bool keys_follow_ids = differ_only_by_id(vertices, type);
   std::vector<NamedSiblings> rows;
   for_each_block_with(tree, type, nowhere, [&](BlockId block, Mask members) {
-    const auto vertex = [&](unsigned bit) { return tree.vertex(tree.member(block, bit)); };
-    const TreePosition parent = tree.parent(block);
-    const std::int64_t first = vertices.id(vertex(std::countr_zero(members)));
-    const std::int64_t last = vertices.id(vertex(std::bit_width(members) - 1));
-    if (is_numbered && parent != nowhere && tree.class_of(parent).ids_rise && first >= 0 &&
-        last - first == std::popcount(members) - 1)
-      return rows.push_back({first, members, block});
-    visits_ += std::popcount(members);
+    const bool are_one_row = keys_follow_ids && ids_count_up(block, members);
     while (members != 0) {
-      const unsigned bit = pop_lowest(members);
-      rows.push_back({key_for(vertices, vertex(bit)), Mask{1} << bit, block});
+      const unsigned bit = std::countr_zero(members);
+      const Mask row = are_one_row ? members : Mask{1} << bit;
+      rows.push_back({key_for(vertices, vertex_at(block, bit)), row, block});
+      members &= ~row;
     }
   });
+  visits_ += rows.size();
   std::ranges::sort(rows, {}, &NamedSiblings::first_key);
   return by_name_[type] = std::move(rows);
 }

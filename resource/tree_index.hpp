@@ -38,20 +38,20 @@ class TreeIndex {
   // In the same order, the positions of any type whose parent has another rank.
   std::vector<TreePosition> tops_of_ranks(const Graph& graph, const Tree& tree, const Idset& ranks);
 
-  // How many positions have been looked at to make the tables.
+  // How many positions have been looked at to make the tables, or found in them in vain.
   std::size_t visits() const { return visits_; }
 
  private:
   using Table = std::vector<std::pair<std::int64_t, TreePosition>>;  // sorted
   // Members of a block whose keys count up by one, so that a rack of numbered nodes takes one row.
   struct NamedSiblings {
-    std::int64_t first_key;
+    std::uint64_t first_key;
     Mask members;
     BlockId block;
   };
 
-  static void add_named(const Graph& graph, const Tree& tree, std::span<const NamedSiblings> rows,
-                        std::string_view name, std::vector<TreePosition>& found);
+  void add_named(const Graph& graph, const Tree& tree, std::span<const NamedSiblings> rows,
+                 std::string_view name, std::vector<TreePosition>& found);
   std::set<TypeId> types_that_may_be_named(const Graph& graph, std::string_view name);
   std::span<const NamedSiblings> names_of(const Graph& graph, const Tree& tree, TypeId type);
   template <class Visit>

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <utility>
 #include <variant>
 
 #include "match/jobspec.hpp"
@@ -185,17 +184,18 @@ bool Constraint::admits(const Graph& graph, VertexId node, const Properties& pro
          std::visit([&](const auto& kind) { return kind.admits(subject); }, test_->kind);
 }
 
-bool Constraint::names_few(const Graph& graph, const Tree& tree) const {
-  return std::cmp_less(named(), tree.class_of(root_position).total(graph.node_type()));
+bool Constraint::names_few(const Tree& tree) const {
+  return named() < tree.class_of(root_position).nodes;
 }
 
 std::vector<VertexId> Constraint::admitted(const Graph& graph, const Tree& tree) const {
   std::vector<VertexId> nodes;
-  if (names_few(graph, tree)) {
-    nodes.reserve(std::min<std::size_t>(named(), tree.size()));
+  if (names_few(tree)) {
+    nodes.reserve(named());
     append_named(graph, tree, nodes);
     std::ranges::sort(nodes);
     nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+    // The index has compared the names already.
     if (std::holds_alternative<InHosts>(test_->kind)) return nodes;
   } else {
     const std::span<const VertexId> all = tree.index().nodes(graph, tree);

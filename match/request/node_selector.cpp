@@ -5,8 +5,7 @@ namespace canopy {
 NodeMask NodeSelector::select(const Ledger& ledger, const Jobspec& jobspec) {
   if (jobspec.constraint.admits_all() && !jobspec.options.partition) return {};
   // A list of hosts is seldom seen again, and costs only as much as it is long.
-  if (jobspec.constraint.names_few(ledger.graph(), ledger.tree()))
-    return test_nodes(ledger, jobspec);
+  if (jobspec.constraint.names_few(ledger.tree())) return test_nodes(ledger, jobspec);
 
   constexpr std::size_t most_masks = 256, longest_text = 4096;
   std::pair key(jobspec.constraint.text(), jobspec.options.partition);

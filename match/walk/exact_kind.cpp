@@ -47,7 +47,8 @@ std::optional<std::string> exact_kind(const Attempt& attempt, const CandidateQue
 
   std::string kind = fmt::format("{}{} {} {}", entry.signature, options_kind(context),
                                  int(attempt.which), window.has_value());
-  if (entry.is_slot && std::ranges::any_of(entry.with.entries, &Entry::draws_parts))
+  if (entry.is_slot && !entry.is_or_slot() &&
+      std::ranges::any_of(entry.with.entries, &Entry::draws_parts))
     kind += fmt::format(" {}", most_slots_cut(entry));
   append_details(entry, kind);
   bool has_choices = offers_choices(entry), has_unlike_vertices = false;

@@ -22,10 +22,7 @@ bool nodes_nest(const Ledger& ledger) {
 }
 
 Amount node_count(const Ledger& ledger) {
-  const Tree& tree = ledger.tree();
-  // A total adds up sizes, which a file can set at will.
-  return std::min(tree.class_of(root_position).total(ledger.graph().node_type()),
-                  Amount(tree.size()));
+  return Amount(ledger.tree().class_of(root_position).nodes);
 }
 
 FewOf<IndexedEntry> entries_to_index(const Variant& variant, const Ledger& ledger) {

@@ -16,7 +16,8 @@ bool wants_above_nodes(const Tree& tree, const Entry& entry) {
 PruneCache* node_floors_for(const Attempt& attempt, Pruner& pruner, const PruneCache& cache,
                             const Entry& entry) {
   const Policy::KeyTraits& traits = attempt.ranker.traits();
-  const bool can_share = traits.ranks_nodes && !traits.weighs_footprint && cache.bounds_last() &&
+  const bool can_share = traits.ranks_nodes && !traits.weighs_footprint &&
+                         options_kind(attempt.search.context).empty() && cache.bounds_last() &&
                          !wants_above_nodes(attempt.tree, entry);
   return can_share ? &pruner.node_floors() : nullptr;
 }
@@ -54,11 +55,13 @@ KeyBounds::KeyBounds(Attempt& attempt, Pruner& pruner, PruneCache& cache,
       best_keys_(best_keys_for(attempt, pruner, query)),
       node_floors_(node_floors_for(attempt, pruner, cache, entry_)) {}
 
-Key KeyBounds::first_bound(BlockId block) {
+Key KeyBounds::work_out_bound(BlockId block) {
   if (keeps_node_keys_) return best_node_key(block);
   if (!node_floors_) return floors_.of_entry(ranker_.job(), policy_, entry_, block);
-  // Later searches meet few unknown blocks, and may as well open those as work out their floors.
-  const Key floor = cache_.is_new() ? node_floor(block) : node_floors_->bound(block);
+  // Later searches meet few unknown blocks, and may as well open those as work out their floors. A
+  // job with a constraint may need only a few of the racks.
+  const bool is_worth_a_pass = cache_.is_new() && search_.context.node_mask.admits_all();
+  const Key floor = is_worth_a_pass ? node_floor(block) : node_floors_->bound(block);
   keep(block, floor);
   return floor;
 }
@@ -103,7 +106,7 @@ Key KeyBounds::node_bound(TreePosition position) {
 
 Key KeyBounds::node_floor(BlockId block) {
   if (const Key known = node_floors_->bound(block); known != unknown_key) return known;
-  // What lies in a node that has nodes in it can change its key unseen.
+  // Inside a node, a booking in one block moves the keys of the others.
   const TreePosition parent = tree_.parent(block);
   if (parent != nowhere && ranker_.node_at(parent) != nowhere) return unknown_key;
   search_.effort.weighed += std::popcount(tree_.members(block));

@@ -13,7 +13,7 @@ class KeyBounds {
 
   Key of_block(BlockId block) {
     const Key known = known_bound(block);
-    return known != unknown_key ? known : first_bound(block);
+    return known != unknown_key ? known : work_out_bound(block);
   }
   // Unless the entry is a slot or the policy ranks nodes, that is the vertex's own key.
   Key of_vertex(TreePosition position, Ranker::SiblingKeys& keys) {
@@ -45,7 +45,7 @@ class KeyBounds {
     const Key* known = best_keys_->find(block);
     return known ? *known : unknown_key;
   }
-  Key first_bound(BlockId block);
+  Key work_out_bound(BlockId block);
   Key host_bound(TreePosition host) const {
     return best_slot_key(cache_.availability(), ranker_.job(), policy_, entry_, host);
   }

@@ -50,8 +50,9 @@ class Pruner {
   }
 
   KeyFloors& key_floors() { return caches_.key_floors(); }
-  // A cache of no entry, for bounds on the keys of all nodes.
-  PruneCache& node_floors() { return cache_of_kind({}); }
+  // Bounds on the keys of all nodes. They go out of date just as an entry's bounds do, so they
+  // stand in a cache like any other, under a name that is no signature.
+  PruneCache& node_floors() { return cache_of_kind("all nodes"); }
   template <class Result>
   SubtreeMemo<Result>& memo(const Attempt& attempt, std::string kind) {
     auto& memo = caches_.memo<Result>(context_.ledger, std::move(kind), availability_.window());

@@ -4,6 +4,7 @@
 
 #include "match/explain/explanation.hpp"
 #include "match/shape.hpp"
+#include "resource/text/hostlist.hpp"
 #include "t/match/cluster.hpp"
 
 namespace canopy {
@@ -51,6 +52,13 @@ TEST(NewShape, GoesStraightToTheBestRackIfAllJobsRankNodesAlike) {
       ASSERT_TRUE(cluster.place(job({some("node", 2, {slot(1, {some("core", cores)})})})));
     EXPECT_LT(cluster.last_effort().entered + cluster.last_effort().weighed, 300) << policy;
   }
+}
+
+TEST(NewShape, BoundToOneHostWeighsNoOtherRack) {
+  TestCluster cluster(many_racks, "least-used");
+  ASSERT_TRUE(cluster.place(
+      job({slot(1, {some("core")})}, Duration{10}, Constraint::hosts(Hostlist("node77")))));
+  EXPECT_LT(cluster.last_effort().weighed, 400);
 }
 
 TEST(NewTaskCount, SharesTheRunsOfOtherCounts) {

@@ -3,6 +3,7 @@
 
 #include <gmock/gmock.h>
 
+#include <array>
 #include <random>
 
 #include "resource/graph_builder.hpp"
@@ -28,7 +29,7 @@ struct MachineDraft {
 Graph oddly_numbered_machine(std::mt19937& random) {
   const auto one_in = [&](unsigned count) { return random() % count == 0; };
   MachineDraft machine;
-  const char* const other_basename = one_in(4) ? "node1" : "gpu";
+  const char* const other_basename = std::array{"node1", "gpu", "node", "node"}[random() % 4];
   const bool has_own_names = one_in(4);
   for (int r = 0; r < 4; ++r) {
     const VertexId rack = machine.add(machine.cluster, "rack", "rack", r);
@@ -73,7 +74,18 @@ TEST(TreeIndex, FindsANumberedNodeWithOnePassOverTheRacks) {
 
   EXPECT_EQ(tree.index().named(graph, tree, "node543"),
             std::vector{tree.position_of(graph.find_path("/cluster0/rack10/node543").at(0))});
-  EXPECT_LT(tree.index().visits(), 50);
+  EXPECT_LT(tree.index().visits(), 60);
+}
+
+TEST(TreeIndex, TellsApartNamesThatEndInOneNumber) {
+  MachineDraft machine;
+  for (int blade = 0; blade < 500; ++blade)
+    machine.add(machine.cluster, "node", ("b" + std::to_string(blade) + "n").c_str(), 0);
+  const Graph graph = std::move(machine.builder).build();
+  const Tree tree(graph, SubsystemId{0});
+
+  EXPECT_EQ(tree.index().nodes_named(graph, tree, Hostlist("b[100-199]n0")).size(), 100);
+  EXPECT_LT(tree.index().visits(), 600);
 }
 
 }  // namespace

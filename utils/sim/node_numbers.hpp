@@ -11,7 +11,7 @@ class NodeNumbers {
  public:
   NodeNumbers(const Cluster& cluster, bool by_id);
 
-  // By number, those that the machine began with. Of elastic blocks there are none.
+  // By number. It is empty for elastic blocks, which come and go.
   std::span<const TreePosition> nodes() const { return nodes_; }
   std::uint32_t number_of(TreePosition node) const;
 
