@@ -214,6 +214,15 @@ class Tree {
     for (const Group& group : groups(block)) all |= group.members;
     return all;
   }
+  // The members that are of the type, and those that have it somewhere beneath them.
+  std::pair<Mask, Mask> members_of_and_above(BlockId block, TypeId type) const {
+    Mask of_the_type = 0, above_it = 0;
+    for (const auto [id, members] : groups(block)) {
+      of_the_type |= class_of(id).type == type ? members : 0;
+      above_it |= class_of(id).total_index(type) ? members : 0;
+    }
+    return {of_the_type, above_it};
+  }
 
   template <class Visit>
   void for_each_child(TreePosition position, Visit visit) const {

@@ -365,9 +365,9 @@ SubtreeClass Tree::Builder::make_class(const Kind& kind) const {
       add_checked(totals[total.type], total.amount, count, total.type);
     subtree.positions += part.positions * count;
     subtree.nodes += (part.nodes + (part.is_node ? 1 : 0)) * count;
-    subtree.has_nodes |= part.has_nodes || part.is_node;
     subtree.multi_parent |= part.multi_parent;
   }
+  subtree.has_nodes = subtree.nodes > 0;
   for (const auto& [type, amount] : totals) subtree.totals.push_back({type, amount});
   return subtree;
 }

@@ -64,15 +64,11 @@ std::vector<TreePosition> look_up(std::span<const std::pair<std::int64_t, TreePo
 template <class Visit>
 void TreeIndex::for_each_block_with(const Tree& tree, TypeId type, TreePosition parent,
                                     const Visit& visit) {
-  ++visits_;
   const BlockRange blocks = tree.blocks(parent);
   for (std::uint32_t i = blocks.first; i < blocks.end; ++i) {
-    Mask of_the_type = 0, above_it = 0;
-    for (const auto [id, members] : tree.groups(BlockId{i})) {
-      of_the_type |= tree.class_of(id).type == type ? members : 0;
-      above_it |= tree.class_of(id).total_index(type) ? members : 0;
-    }
+    auto [of_the_type, above_it] = tree.members_of_and_above(BlockId{i}, type);
     if (of_the_type != 0) visit(BlockId{i}, of_the_type);
+    visits_ += std::popcount(above_it);
     while (above_it != 0)
       for_each_block_with(tree, type, tree.member(BlockId{i}, pop_lowest(above_it)), visit);
   }

@@ -28,18 +28,18 @@ PruneCache* node_floors_for(const Attempt& attempt, Pruner& pruner, const PruneC
 SubtreeMemo<Key>* best_keys_for(Attempt& attempt, Pruner& pruner, const CandidateQuery& query) {
   const Entry& slot = *query.entry;
   const auto has_range = [](const Entry& inner) { return !inner.count.is_fixed(); };
-  const auto hosts_above_nodes = [&] { return wants_above_nodes(attempt.tree, slot); };
   const auto is_hard_to_count = [&] {
     return slot.is_or_slot() || slot.with.competes ||
            std::ranges::any_of(slot.with.entries, has_range);
   };
-  const bool is_needed = slot.is_slot && (attempt.ranker.traits().ranks_nodes ? hosts_above_nodes()
-                                                                              : is_hard_to_count());
+  const bool is_needed =
+      slot.is_slot && (attempt.ranker.traits().ranks_nodes ? wants_above_nodes(attempt.tree, slot)
+                                                           : is_hard_to_count());
   auto kind = is_needed ? exact_kind(attempt, query) : std::nullopt;
   if (!kind) return nullptr;
   // Inside a node that is admitted, a constraint can bar only GPUs.
   const NodeMask& node_mask = attempt.search.context.node_mask;
-  if (node_mask.closes_gpus() || hosts_above_nodes()) node_mask.append_key(*kind);
+  if (node_mask.closes_gpus() || wants_above_nodes(attempt.tree, slot)) node_mask.append_key(*kind);
   return &pruner.memo<Key>(attempt, std::move(*kind));
 }
 

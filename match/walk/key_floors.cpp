@@ -43,11 +43,7 @@ Key KeyFloors::of_type(const RankContext& job, const Policy& policy, TypeId type
   const TreePosition parent = tree.parent(block);
   const bool ids_rise = parent != nowhere && tree.class_of(parent).ids_rise;
   const IdOrder order = ids_rise ? policy.key_traits().id_order : IdOrder::none;
-  Mask of_the_type = 0, above_it = 0;
-  for (const auto [id, members] : tree.groups(block)) {
-    of_the_type |= tree.class_of(id).type == type ? members : 0;
-    above_it |= tree.class_of(id).total_index(type) ? members : 0;
-  }
+  auto [of_the_type, above_it] = tree.members_of_and_above(block, type);
   while (of_the_type != 0) {
     const unsigned bit =
         order == IdOrder::high_first ? pop_highest(of_the_type) : pop_lowest(of_the_type);

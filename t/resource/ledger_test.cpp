@@ -305,7 +305,7 @@ TEST_F(ThousandNodes, AreFoundByNameAndRankWithOnePassOverTheNodes) {
     ASSERT_EQ(tree.index().tops_of_ranks(graph, tree, rank), std::vector{node});
   }
   // A rank may also begin beneath a node, so its table takes one pass over everything.
-  EXPECT_LE(tree.index().visits(), 2 * 1022 + tree.size());
+  EXPECT_LE(tree.index().visits(), 2 * 1021 + tree.size());
 }
 
 }  // namespace

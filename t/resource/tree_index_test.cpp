@@ -74,7 +74,7 @@ TEST(TreeIndex, FindsANumberedNodeWithOnePassOverTheRacks) {
 
   EXPECT_EQ(tree.index().named(graph, tree, "node543"),
             std::vector{tree.position_of(graph.find_path("/cluster0/rack10/node543").at(0))});
-  EXPECT_LT(tree.index().visits(), 60);
+  EXPECT_LT(tree.index().visits(), 50);
 }
 
 TEST(TreeIndex, TellsApartNamesThatEndInOneNumber) {
